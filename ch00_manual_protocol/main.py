@@ -1,0 +1,47 @@
+"""ch00: the model writes a call as plain text, and you carry it out."""
+
+import re
+
+from cli import parse_args, run
+from model import Model
+from reply import JSON, final_text
+from terminal import ask_until_answered, note, show
+
+# The whole "protocol" is this promise in words. No `tools` are sent.
+SYSTEM_PROMPT = """\
+You are a weather assistant, but you cannot see the weather yourself.
+To look it up, reply with one line, such as get_weather(Paris), and stop.
+The user will tell you the result. Then answer in the user's language."""
+
+# Models dress a call up: `backticks`, **bold**, an escaped \_, full-width brackets.
+CALL = re.compile(r"get\\?_weather[`* ]*[(（]\s*([^)）]+?)\s*[)）]")
+
+
+def answer(model: Model, messages: list[JSON]) -> str:
+    reply = model.chat(messages)
+    messages.append(reply)
+    text = final_text(reply)
+    call = CALL.search(text)
+    if not call:
+        return text
+
+    # To the API that was an ordinary answer. Nothing happens unless you make it happen.
+    note(f"[text]   {text}")
+    note(f"[call]   get_weather({call[1]}) is only text. You are the executor.")
+    result = ask_until_answered("Type the result: ")
+    messages.append({"role": "user", "content": f"Result of get_weather({call[1]}): {result}"})
+
+    return final_text(model.chat(messages))
+
+
+def main() -> None:
+    args = parse_args(__doc__)
+    model = Model(args.verbose, args.trace)
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    question = args.query or ask_until_answered("You: ")
+    messages.append({"role": "user", "content": question})
+    show(answer(model, messages))
+
+
+if __name__ == "__main__":
+    run(main)

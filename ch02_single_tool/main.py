@@ -1,0 +1,48 @@
+"""ch02: one structured round. The model orders a file, and the program serves it."""
+
+from argparse import Namespace
+
+from calls import echo, read_calls, wants_a_tool
+from cli import parse_args, run
+from conversation import all_or_nothing, questions
+from model import Model
+from pipeline import execute
+from reply import JSON, NoAnswer, final_text
+from terminal import show
+from tools import TOOLS
+
+SYSTEM_PROMPT = """\
+You help the user with the project in the current folder.
+Read files instead of guessing. Paths are relative to that folder.
+Be brief, and answer in the user's language."""
+
+
+def answer(model: Model, messages: list[JSON], args: Namespace) -> str:
+    reply = model.chat(messages, tools=TOOLS)
+    tool_calls = read_calls(reply)
+    messages.append(echo(reply))
+    if not tool_calls:
+        return final_text(reply)
+    for call in tool_calls:
+        result = execute(call, args)
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+
+    reply = model.chat(messages)  # no tools this time: the model has to answer
+    if wants_a_tool(reply):
+        raise NoAnswer("The model wants a second round of calls. That takes a loop: see ch03.")
+    messages.append(echo(reply))
+    return final_text(reply)
+
+
+def main() -> None:
+    args = parse_args(__doc__)
+    model = Model(args.verbose, args.trace)
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    for question in questions(args.query):
+        with all_or_nothing(messages, last=bool(args.query)):
+            messages.append({"role": "user", "content": question})
+            show(answer(model, messages, args))
+
+
+if __name__ == "__main__":
+    run(main)

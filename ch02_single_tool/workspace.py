@@ -1,0 +1,28 @@
+"""The boundary: which paths a tool may touch."""
+
+import re
+from pathlib import Path
+
+from errors import NotAllowed, NotApplicable
+
+# Windows also opens .env when asked for ".ENV", ".env " or ".env::$DATA".
+SECRET = re.compile(r"\.env(?!\.example$)([. :].*)?", re.IGNORECASE)
+
+
+def locate(workspace: Path, path: str) -> Path:
+    file = (workspace / path).resolve()  # follows .. and links
+    # resolve() may give up at a loop of links, and leave a later link unfollowed.
+    if not file.is_relative_to(workspace) or file != file.resolve():
+        raise NotAllowed(f"{path} is outside the project. Use a path inside it.")
+    if SECRET.fullmatch(file.name) or SECRET.fullmatch(Path(path).name):
+        raise NotAllowed(f"{path} may hold secrets. Ask the user for what you need.")
+    return file
+
+
+def existing_file(workspace: Path, path: str) -> Path:
+    file = locate(workspace, path)
+    if not file.exists():
+        raise NotApplicable(f"{path} does not exist. Check the path.")
+    if not file.is_file():  # opening a pipe would wait for ever
+        raise NotApplicable(f"{path} is not a regular file. Name a text file.")
+    return file

@@ -1,0 +1,64 @@
+"""Tool calls as servers really send them, made fit to run and to send back."""
+
+import copy
+import json
+import re
+import secrets
+
+from errors import Malformed
+from reply import JSON, NoAnswer, fields, text_of
+from terminal import note
+
+# A model's own markup for a call, which the server should have turned into tool_calls.
+MARKUP = re.compile(r"<tool_call>\s*[\[{<]|<[｜|]+(DSML|tool▁call)|<function=|\[TOOL_CALLS\]")
+
+
+def wants_a_tool(reply: JSON) -> bool:
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text_of(reply))  # quoting markup is no call
+    return "tool_calls" in reply or bool(MARKUP.search(prose))
+
+
+def read_calls(reply: JSON) -> list[JSON]:
+    """Mend the reply's calls in place, and return them. finish_reason cannot be trusted."""
+    if not wants_a_tool(reply):
+        return []
+    if text := text_of(reply).strip():
+        note(f"[text]   {text}")
+    if not isinstance(reply.get("tool_calls"), list):
+        raise NoAnswer("The call came as text, so it was not run. Check the server's tool parser.")
+    calls: list[JSON] = []
+    for call in map(fields, reply["tool_calls"]):
+        taken = [earlier["id"] for earlier in calls]
+        if not isinstance(call.get("id"), str) or call["id"] in ["", *taken]:
+            call["id"] = secrets.token_hex(5)[:9]  # Mistral takes only 9 letters and digits
+        function = fields(call.get("function"))
+        function["name"] = str(function.get("name") or "unnamed")
+        if not isinstance(arguments := function.get("arguments", {}), str):
+            function["arguments"] = json.dumps(arguments, ensure_ascii=False)  # llama.cpp
+        calls.append({**call, "type": "function", "function": function})
+    reply["tool_calls"] = calls
+    return calls
+
+
+def parse(text: str) -> JSON:
+    try:
+        arguments = json.loads(text)
+        # Python lets NaN and half an emoji through. Files and providers do not.
+        json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError) as error:
+        cause = f"The arguments are not valid JSON ({error}). They end in {text[-60:]!r}."
+        raise Malformed(f"{cause} Send the call again, shorter if it was cut off.") from error
+    if not isinstance(arguments, dict):
+        raise Malformed(f"The arguments must be a JSON object, not {text[:60]!r}. Try again.")
+    return arguments
+
+
+def echo(reply: JSON) -> JSON:
+    """The reply as it goes back: whole, because providers check fields that we never read."""
+    message = copy.deepcopy(reply)
+    for call in message.get("tool_calls", []):
+        try:
+            parse(call["function"]["arguments"])
+        except Malformed:
+            call["function"]["arguments"] = "{}"  # broken JSON would fail every later request
+    return message
