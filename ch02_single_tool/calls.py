@@ -33,8 +33,8 @@ def read_calls(reply: JSON) -> list[JSON]:
             call["id"] = secrets.token_hex(5)[:9]  # Mistral takes only 9 letters and digits
         function = fields(call.get("function"))
         function["name"] = str(function.get("name") or "unnamed")
-        if not isinstance(arguments := function.get("arguments", {}), str):
-            function["arguments"] = json.dumps(arguments, ensure_ascii=False)  # llama.cpp
+        if not isinstance(arguments := function.get("arguments") or {}, str):
+            function["arguments"] = json.dumps(arguments, ensure_ascii=False)  # from llama.cpp
         calls.append({**call, "type": "function", "function": function})
     reply["tool_calls"] = calls
     return calls

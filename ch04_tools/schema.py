@@ -5,7 +5,7 @@ from typing import Any
 from errors import Malformed
 from reply import JSON, fields
 
-TYPES = {"string": {str}, "integer": {int}, "number": {int, float}, "boolean": {bool}}
+TYPES: JSON = {"string": [str], "integer": [int], "number": [int, float], "boolean": [bool]}
 
 
 def validate(arguments: JSON, schema: JSON) -> JSON:
