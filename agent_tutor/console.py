@@ -1,0 +1,39 @@
+"""Printing. Text from a model, a file or a trace stays text."""
+
+import io
+import os
+import sys
+import unicodedata
+
+STYLES = {"bold": 1, "red": 31, "green": 32, "cyan": 36}
+
+
+class BadInput(Exception):
+    """The reader has something to mend. The command exits with status 2."""
+
+
+def set_up_console() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            own = stream.isatty() and stream.encoding != "ascii"
+            stream.reconfigure(encoding=None if own else "utf-8", errors="backslashreplace")
+    if sys.platform == "win32" and sys.stdout.isatty():
+        os.system("")  # leaves an older Windows console able to show colours
+
+
+def escape(text: str) -> str:
+    """Spell out control and format characters, but for line ends, tabs and emoji joiners."""
+    used = set(text) - set("\n\t\u200d")
+    hidden = [c for c in used if unicodedata.category(c) in ("Cc", "Cf", "Cs")]
+    return text.translate({ord(c): ascii(c)[1:-1] for c in hidden})
+
+
+def show(text: str = "", style: str = "") -> None:
+    text = escape(text)
+    if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{STYLES[style]}m{text}\x1b[0m"
+    print(text, flush=True)
+
+
+def note(text: str = "", end: str = "\n") -> None:
+    print(escape(text), end=end, file=sys.stderr, flush=True)

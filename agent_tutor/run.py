@@ -1,0 +1,21 @@
+"""Run a chapter on the project in the current folder, with your own provider.
+
+example:
+  agent-tutor run ch04 -q "Find the bug in tab.py"
+"""
+
+import argparse
+import subprocess
+
+from agent_tutor import launch
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("chapter", help=launch.CHAPTER_HELP)
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="the chapter's flags, or --help")
+
+
+def main(args: argparse.Namespace) -> int:
+    command = launch.command(launch.find_chapter(args.chapter), *args.flags)
+    with launch.ctrl_c_left_to_the_chapter():
+        return launch.exit_status(subprocess.call(command))
