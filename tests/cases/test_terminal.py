@@ -1,0 +1,110 @@
+"""Consoles, pipes, control characters and Ctrl-C."""
+
+import threading
+
+import pytest
+
+from agent_tutor.script import call, calls, hear, say, tool_call
+from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
+from tests.terminals import terminal
+
+HOSTILE = "a\x1b[2Jb\rc\x07d\x9be\u202ef"
+C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def assert_harmless(run):
+    assert not set(run.stdout + run.stderr) & set("\x1b\r\x07\x9b\u202e")
+
+
+def test_control_characters_from_the_model_are_escaped(agent):
+    assert_harmless(agent.run(say(HOSTILE), flags=["-v"]))
+
+
+@pytest.mark.since("ch02")
+def test_control_characters_from_a_file_or_a_call_are_escaped(agent):
+    agent.write("a.txt", HOSTILE)
+    reply = calls(
+        tool_call("read_file", {"path": "a.txt"}), tool_call(HOSTILE, {}), content=HOSTILE
+    )
+    assert_harmless(agent.run(reply, say(ANSWER)))
+
+
+def test_crlf_in_an_answer_is_a_line_end(agent):
+    assert agent.run(say("one\r\ntwo")).stdout == "one\ntwo\n"
+
+
+@pytest.mark.process
+@pytest.mark.only("ch01")  # terminal.py is the same file in every chapter
+@pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "gbk"}], ids=["C", "gbk"])
+def test_locale_does_not_mangle_chinese_or_emoji(agent, env):
+    how = {"query": "天气🌧"} if env is C_LOCALE else {"query": None, "typed": ["天气🌧"]}
+    assert agent.run(hear("天气🌧"), say("小雨🌧"), env=env, **how).stdout == "小雨🌧\n"
+
+
+@pytest.mark.ours
+@pytest.mark.since("ch01")
+def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatch):
+    monkeypatch.setattr("locale.getpreferredencoding", lambda *_: "gbk")
+    agent.spawn = False
+    typed = "你好\r\n".encode("utf-8-sig") + "天气\r\n".encode("gbk")
+    run = agent.run(say("One."), say("Two."), query=None, typed=typed)
+    assert [m["content"] for m in run.messages if m["role"] == "user"] == ["你好", "天气"]
+
+
+@needs_posix
+@pytest.mark.ours
+@pytest.mark.only("ch01")
+def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
+    pytest.importorskip("readline")
+    with (
+        agent.serve([say(ANSWER)], {"LC_ALL": "C.UTF-8"}) as env,
+        terminal(agent.command, env=env, cwd=agent.workspace) as screen,
+    ):
+        screen.expect("You: ")
+        screen.type("天气好\x7f\n")
+        screen.expect(ANSWER)
+        screen.expect("You: ")
+        screen.interrupt()
+        assert screen.finish() == 130
+    assert agent.model.requests[0]["messages"][-1]["content"] == "天气"
+
+
+@needs_posix
+@pytest.mark.only("ch03")
+def test_interrupt_while_waiting_for_the_model_exits_130(agent):
+    released = threading.Event()
+    script = [call("read_file", path="."), lambda request: released.wait(PATIENCE) and say("Late.")]
+    with (
+        agent.serve(script) as env,
+        terminal([*agent.command, "-q", "Go."], env=env, cwd=agent.workspace) as screen,
+    ):
+        screen.wait_until(lambda: len(agent.model.requests) == 2)
+        screen.interrupt()
+        status = screen.finish()
+        released.set()
+    assert status == 130
+
+
+@needs_posix
+@needs_bash
+@pytest.mark.since("ch04")
+def test_interrupt_kills_the_command_and_drops_the_question(agent):
+    slow = tool_call("bash", {"command": "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 30"})
+    second = tool_call("bash", {"command": "touch second"})
+    check = call("bash", command="kill -0 $(cat pid) && echo $((6 * 7))")
+    with (
+        agent.serve([calls(slow, second), hear("again"), check, say(ANSWER)]) as env,
+        terminal([*agent.command, "--yes"], env=env, cwd=agent.workspace) as screen,
+    ):
+        screen.type("first\n")
+        screen.wait_until((agent.workspace / "pid").exists)
+        screen.interrupt()
+        screen.type("again\n")
+        screen.expect(ANSWER)
+        screen.type("exit\n")
+        assert screen.finish() == 0
+    assert not agent.model.problems()
+    first, again, last = (request["messages"] for request in agent.model.requests)
+    assert again[:-1] == first[:-1]
+    assert "42" not in last[-1]["content"].split()
+    assert not (agent.workspace / "second").exists()

@@ -1,0 +1,43 @@
+"""Runs a chapter's main.py inside the test process, where the SDK is imported already."""
+
+import contextlib
+import io
+import os
+import runpy
+import sys
+import tempfile
+from unittest import mock
+
+
+@contextlib.contextmanager
+def importable(folder):
+    """Chapters share their modules' names, so each use starts and ends with none loaded."""
+    with mock.patch.object(sys, "path", [str(folder), *sys.path]):
+        try:
+            yield
+        finally:
+            for file in folder.glob("*.py"):
+                sys.modules.pop(file.stem, None)
+
+
+def run_main(folder, arguments, stdin, env, cwd):
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
+    before = os.getcwd()
+    with tempfile.TemporaryFile("w+") as typed:
+        os.write(typed.fileno(), stdin)
+        typed.seek(0)
+        streams = {"stdin": typed, "stdout": stdout, "stderr": stderr}
+        with (
+            importable(folder),
+            mock.patch.multiple(sys, argv=["main.py", *arguments], **streams),
+            mock.patch.dict(os.environ, env, clear=True),
+        ):
+            os.chdir(cwd)
+            try:
+                runpy.run_path(str(folder / "main.py"), run_name="__main__")
+                code = 0
+            except SystemExit as exit:
+                code = exit.code
+            finally:
+                os.chdir(before)
+    return code, stdout.buffer.getvalue(), stderr.buffer.getvalue()
