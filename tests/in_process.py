@@ -31,6 +31,7 @@ def run_main(folder, arguments, stdin, env, cwd):
             importable(folder),
             mock.patch.multiple(sys, argv=["main.py", *arguments], **streams),
             mock.patch.dict(os.environ, env, clear=True),
+            mock.patch("ssl.SSLContext.load_verify_locations"),  # slow, and loopback has no TLS
         ):
             os.chdir(cwd)
             try:

@@ -1,5 +1,6 @@
 """The suite's flags, the choice of tests for each chapter, and failures that explain themselves."""
 
+import compileall
 import os
 import shutil
 import socket
@@ -62,14 +63,12 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="session")
 def copies(tmp_path_factory):
     """Each chapter copied alone, away from the other chapters and from the reader's .env."""
-    return {
-        name: shutil.copytree(
-            folder,
-            tmp_path_factory.mktemp(name) / folder.name,
-            ignore=shutil.ignore_patterns(".env*"),
-        )
-        for name, folder in CHAPTERS.items()
-    }
+    folders = {}
+    for name, source in CHAPTERS.items():
+        folders[name] = tmp_path_factory.mktemp(name) / source.name
+        shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".env*"))
+        compileall.compile_dir(folders[name], quiet=1)
+    return folders
 
 
 @pytest.fixture(scope="session")
@@ -126,3 +125,11 @@ def explain(item, agent, error):
 def outline(message):
     ids = [dig(call, "id") for call in calls_of(message)] or [dig(message, "tool_call_id")]
     return f"{dig(message, 'role')}" + (f"({' '.join(map(str, ids))})" if any(ids) else "")
+
+
+def pytest_terminal_summary(terminalreporter):
+    passed = terminalreporter.stats.get("passed", [])
+    lines = [line for report in passed for name, line in report.user_properties if name == "live"]
+    if lines:
+        terminalreporter.section("what the model made of each task, and its trace")
+        terminalreporter.line("\n".join(lines))

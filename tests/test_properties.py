@@ -1,0 +1,160 @@
+"""Properties of ch04's tools, over inputs that nobody picked. Seeded, so every run is the same."""
+
+import contextlib
+import importlib
+import json
+import re
+import types
+
+import pytest
+
+from agent_tutor.launch import CHAPTERS
+from agent_tutor.script import reply, say
+from tests.harness import ANSWER, link
+from tests.in_process import importable
+
+REASON = 'needs the dev extra: pip install ".[dev]"'
+hypothesis = pytest.importorskip("hypothesis", reason=REASON)
+jsonschema = pytest.importorskip("jsonschema", reason=REASON)
+st = pytest.importorskip("hypothesis.strategies")
+
+
+def given(*strategies, examples=100):
+    quick = hypothesis.settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    return lambda test: quick(hypothesis.given(*strategies)(test))
+
+
+def joined(*pieces, separator="", **sizes):
+    return st.lists(st.sampled_from(pieces), **sizes).map(separator.join)
+
+
+@pytest.fixture(scope="module")
+def ch04():
+    with importable(CHAPTERS["ch04"]):
+        names = [file.stem for file in CHAPTERS["ch04"].glob("*.py")]
+        return types.SimpleNamespace(**{name: importlib.import_module(name) for name in names})
+
+
+PROSE = joined("a", "b", "汉", "😀", "\n", "\r\n", "\r", ".", "\\1", "\u2028", max_size=12)
+SCALARS = st.sampled_from([None, True, 0, 1, 2.0, 1.5, 600, 601, "", "a.txt", "\ud800", "{}"])
+VALUES = SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(st.just("path"), SCALARS)
+
+
+@given(PROSE, PROSE, PROSE, PROSE, st.sampled_from(["utf-8", "utf-16-le", "utf-16-be"]))
+def test_an_edit_changes_only_the_matched_bytes_or_nothing(
+    ch04, tmp_path, head, old, tail, new, encoding
+):
+    def plain(text):
+        return text.replace("\r\n", "\n")
+
+    hypothesis.assume(plain(head + old + tail) == plain(head) + plain(old) + plain(tail))
+    file, head = tmp_path / "a.txt", "\ufeff" + head
+    file.write_bytes(before := (head + old + tail).encode(encoding))
+    try:
+        ch04.files.edit_file(tmp_path, "a.txt", old, new).run()
+    except ch04.errors.NotApplicable:
+        whole = plain(head + old + tail)
+        assert not old or sum(whole.startswith(plain(old), i) for i in range(len(whole))) > 1
+        assert file.read_bytes() == before
+    else:
+        forms = {new, plain(new).replace("\n", "\r\n")}
+        assert file.read_bytes() in [(head + form + tail).encode(encoding) for form in forms]
+
+
+@given(joined("..", ".", "", "sub", "out", "in", "loop", "app", "app-old", "x", separator="/"))
+def test_no_path_leaves_the_workspace(ch04, tmp_path, path):
+    workspace, outside = tmp_path / "app", tmp_path / "app-old"
+    if not workspace.exists():
+        (workspace / "sub").mkdir(parents=True)
+        outside.mkdir()
+        for name, target in [("out", outside), ("in", "sub"), ("loop", "loop")]:
+            link(workspace / name, target)
+    try:
+        file = ch04.workspace.locate(workspace, path)
+    except (ch04.errors.NotAllowed, RuntimeError, OSError):  # the last two are a loop of links
+        return
+    # Ask the operating system, not resolve(), where the nearest real folder is.
+    nearest = next(place for place in [file, *file.parents] if place.exists())
+    assert nearest.samefile(workspace) or nearest.samefile(workspace / "sub")
+
+
+@given(st.lists(PROSE, min_size=1, max_size=8), st.none() | st.integers(1, 3))
+def test_paging_returns_every_line_once(ch04, tmp_path, monkeypatch, lines, limit):
+    monkeypatch.setattr(ch04.files, "MAX_BYTES", 52)  # the longest line here has 49 bytes
+    text = "\n".join(lines) + "\n"
+    (tmp_path / "a.txt").write_bytes(text.encode())
+    pages, offset = [], 1
+    while offset:
+        result = ch04.files.read_file(tmp_path, "a.txt", offset, limit).run()
+        page, _, advice = result.partition("\n[Cut")
+        assert page and len(page.encode()) <= 52 and page.count("\n") <= (limit or 52)
+        pages.append(page)
+        offset = int(re.search(r"offset=(\d+)", advice)[1]) if advice else None
+    assert "".join(pages) == text
+
+
+@given(PROSE, joined("a", "汉", "😀", "\udc80", min_size=1, max_size=4), st.integers(0, 20_000))
+def test_clipped_text_is_valid_and_within_the_limit(ch04, head, unit, count):
+    text = head + unit * count
+    whole, clipped = text.encode(errors="replace").decode(), ch04.pipeline.clip(text)
+    assert len(clipped.encode()) <= 32_000
+    if len(whole.encode()) <= 32_000:
+        assert clipped == whole
+    else:
+        start, end = re.split(r"\n\[Cut.*\]\n", clipped)
+        assert whole.startswith(start) and whole.endswith(end) and len(start + end) > 7_000
+
+
+FUNCTIONS = st.fixed_dictionaries(
+    {},
+    optional={
+        "name": st.just("read_file") | VALUES,
+        "arguments": VALUES | VALUES.map(json.dumps) | st.just('{"path": '),
+    },
+)
+CALLS = st.fixed_dictionaries(
+    {"function": FUNCTIONS | VALUES}, optional={"id": VALUES, "type": VALUES}
+)
+MESSAGES = st.fixed_dictionaries(
+    {"tool_calls": st.lists(CALLS, min_size=1, max_size=3) | VALUES},
+    optional=dict.fromkeys(["role", "content", "reasoning_content", "annotations"], VALUES),
+)
+
+
+@pytest.mark.ours
+@pytest.mark.only("ch04")
+@given(MESSAGES, examples=60)
+def test_any_reply_leaves_a_history_that_the_strict_server_accepts(agent, message):
+    agent.spawn = False
+    script = [reply(message), say(ANSWER), say(ANSWER)]
+    run = agent.run(*script, query=None, typed=["one", "two"], strict=False)
+    assert agent.model.objections == []
+    assert run.stdout.endswith(ANSWER + "\n")
+
+
+@given(st.data(), examples=200)
+def test_the_validator_agrees_with_jsonschema(ch04, data):
+    schema = data.draw(st.sampled_from([tool["parameters"] for tool in ch04.tools.TABLE.values()]))
+    names = st.sampled_from([*schema["properties"], "extra"])
+    arguments = dict.fromkeys(schema["required"], "x") | data.draw(
+        st.dictionaries(names, VALUES, max_size=2)
+    )
+    # Our one difference, on purpose: null for a known argument means that it was left out.
+    meant = {k: v for k, v in arguments.items() if v is not None or k == "extra"}
+    accepted = None
+    with contextlib.suppress(ch04.errors.Malformed):
+        accepted = ch04.schema.validate(arguments, schema)
+    assert accepted == (meant if jsonschema.Draft202012Validator(schema).is_valid(meant) else None)
+
+
+def test_the_shell_keeps_a_bounded_part_of_any_output(ch04, tmp_path):
+    (tmp_path / "flood").write_bytes(b"start" + b"x" * 2_000_000 + b"end")
+    output = bytearray()
+    ch04.shell.collect((tmp_path / "flood").open("rb"), output)
+    assert output.startswith(b"start") and output.endswith(b"end") and len(output) < 65_000
