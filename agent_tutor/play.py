@@ -20,8 +20,10 @@ import contextlib
 import importlib
 import re
 import shlex
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from agent_tutor import launch
@@ -49,7 +51,8 @@ def main(args: argparse.Namespace) -> int:
 
     def respond(request: Any) -> Response:
         model.script = [lambda request: take_turn(request, schemas)]
-        return model.respond(request)
+        with paused(chapter):
+            return model.respond(request)
 
     with Server(respond) as server:
         server.timeout = 0.05
@@ -61,6 +64,18 @@ def main(args: argparse.Namespace) -> int:
                 while chapter.poll() is None:
                     server.handle_request()
                 return launch.exit_status(chapter.returncode)
+
+
+@contextlib.contextmanager
+def paused(chapter: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Else Ctrl-C would wake the chapter's prompt before ours had let go of the terminal."""
+    if sys.platform != "win32":
+        chapter.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        if sys.platform != "win32":
+            chapter.send_signal(signal.SIGCONT)
 
 
 def take_turn(request: JSON, schemas: dict[str, JSON]) -> Response:

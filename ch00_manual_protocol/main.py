@@ -9,9 +9,9 @@ from terminal import ask_until_answered, note, show
 
 # The whole "protocol" is this promise in words. No `tools` are sent.
 SYSTEM_PROMPT = """\
-You are a weather assistant, but you cannot see the weather yourself.
-To look it up, reply with one line, such as get_weather(Paris), and stop.
-The user will tell you the result. Then answer in the user's language."""
+You are a weather assistant. When asked about a city, reply with only get_weather(<city>).
+For example, to "Is it raining in Paris?" you reply: get_weather(Paris)
+The user will then give you the result. Use it to answer, in the user's language."""
 
 # Models dress a call up: `backticks`, **bold**, an escaped \_, full-width brackets.
 CALL = re.compile(r"get\\?_weather[`* ]*[(（]\s*([^)）]+?)\s*[)）]")

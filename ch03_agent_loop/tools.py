@@ -10,7 +10,7 @@ TABLE: dict[str, JSON] = {
         "parameters": {
             "type": "object",
             "properties": {
-                "path": {"type": "string", "description": "Such as README.md"},
+                "path": {"type": "string", "description": "Relative path, such as README.md"},
             },
             "required": ["path"],
             "additionalProperties": False,

@@ -11,7 +11,7 @@ TABLE: dict[str, JSON] = {
         "parameters": {
             "type": "object",
             "properties": {
-                "path": {"type": "string", "description": "Such as README.md"},
+                "path": {"type": "string", "description": "Relative path, such as README.md"},
                 "offset": {"type": "integer", "minimum": 1, "description": "First line, from 1"},
                 "limit": {"type": "integer", "minimum": 1, "description": "How many lines"},
             },

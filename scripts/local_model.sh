@@ -19,7 +19,7 @@ for file in config.json generation_config.json special_tokens_map.json tokenizer
   mv "weights/$file.part" "weights/$file"
 done
 
-# The model's own template knows no tools.
+# The model's own template knows no tools. Without `json`, Ollama prints a tool as a Go struct.
 cat >Modelfile <<'MODELFILE'
 FROM ./weights
 PARAMETER num_predict 256
@@ -29,7 +29,7 @@ TEMPLATE """<|im_start|>system
 {{- if .Tools }}
 
 You have access to the following tools:
-<tools>[{{ range $i, $t := .Tools }}{{ if $i }}, {{ end }}{{ $t }}{{ end }}]</tools>
+<tools>[{{ range $i, $t := .Tools }}{{ if $i }}, {{ end }}{{ json $t }}{{ end }}]</tools>
 
 To call tools, reply in exactly this format and add no other text:
 <tool_call>[{"name": "func_name", "arguments": {"argument": "value"}}]</tool_call>
@@ -56,8 +56,10 @@ until grep -q 'Listening on' ollama.log; do
   kill -0 "$server" 2>/dev/null || { cat ollama.log >&2; exit 1; }
   sleep 1
 done
-ollama/bin/ollama show smollm2-tools >/dev/null 2>&1 ||
+if ! cmp -s Modelfile Modelfile.imported; then
   ollama/bin/ollama create smollm2-tools -q q4_K_M -f Modelfile
+  cp Modelfile Modelfile.imported
+fi
 
 cat <<TEXT
 Ready; Ctrl-C stops the server. In another terminal:

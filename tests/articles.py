@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 TAB = "Keeps count of how many pancakes I owe the stall downstairs.\n"
 APP = "<template>\n  <h1>Hello</h1>\n  <p>Hello again</p>\n</template>\n"
-GRAND_NAME = "What is my project, the Pancake Hero Dispatch System? Its README.md says."
+GRAND_NAME = "What is my project, the Pancake Hero Dispatch System?"
 
 
 @dataclass

@@ -19,7 +19,7 @@ from tests.in_process import run_main
 
 ROOT = Path(__file__).resolve().parent.parent
 BASH = find_bash()
-PATIENCE = 60  # seconds before a run counts as hung
+PATIENCE = 30  # seconds before a run counts as hung
 ANSWER = "A scripted answer."
 
 needs_bash = pytest.mark.skipif(not BASH, reason="needs bash")

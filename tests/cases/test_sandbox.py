@@ -29,7 +29,9 @@ def test_a_command_can_write_in_the_workspace_and_nowhere_else(agent):
     assert outside.exists()
 
 
-@pytest.mark.parametrize("command", ["cat .env", "cat ~/id '{home}/id'", "cat /proc/{{1,$$}}/environ"])
+@pytest.mark.parametrize(
+    "command", ["cat .env", "cat ~/id '{home}/id'", "cat /proc/{{1,$$}}/environ"]
+)
 def test_a_command_cannot_read_dotenv_the_home_folder_or_other_secrets(agent, command):
     agent.write(".env", "PASSWORD=hunter2")
     home = agent.write("../home/id", "hunter2").parent

@@ -1,0 +1,66 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from agent_tutor import launch
+from agent_tutor.__main__ import main
+from tests.harness import PATIENCE, ROOT, clean_environment
+from tests.in_process import run_main
+
+
+@pytest.fixture
+def tutor(capsys, monkeypatch, tmp_path, copies, dead_end):
+    """Runs a command in-process, in an empty folder, where the reader's .env cannot be found."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(launch, "CHAPTERS", copies)
+    env = clean_environment(dead_end)
+    for name in os.environ.keys() - env.keys():
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HTTPS_PROXY", env["HTTPS_PROXY"])
+
+    def run(*arguments, status=0):
+        code = main([str(argument) for argument in arguments])
+        output = capsys.readouterr()
+        assert code == status, output
+        return output
+
+    return run
+
+
+@pytest.fixture
+def spawn(tmp_path, dead_end):
+    """Runs a command as a process, with stdout and stderr together."""
+
+    def run(*arguments, typed="", status=0):
+        done = subprocess.run(
+            [sys.executable, "-m", "agent_tutor", *arguments],
+            input=typed,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=clean_environment(dead_end) | {"PYTHONPATH": str(ROOT)},
+            timeout=PATIENCE,
+        )
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def quick_chapters(monkeypatch):
+    """Chapters that a command starts run in-process. Any other process is started as usual."""
+    real = subprocess.run
+
+    def run(command, **options):
+        if not str(command[1]).endswith("main.py"):
+            return real(command, **options)
+        folder, typed = Path(command[1]).parent, options.get("input", b"")
+        code, out, err = run_main(folder, command[2:], typed, options["env"], options["cwd"])
+        return subprocess.CompletedProcess(command, code, out, err)
+
+    monkeypatch.setattr(subprocess, "run", run)

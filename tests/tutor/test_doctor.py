@@ -1,0 +1,79 @@
+"""doctor, against a scripted provider that fails in each way."""
+
+import re
+
+import pytest
+
+from agent_tutor import remedies
+from agent_tutor.script import ScriptedModel, call, say
+from agent_tutor.server import KEY, Response, refusal, serving
+from tests.harness import BASH, needs_bash
+
+HELLO, READ = say("Hello."), call("read_file", path="note.txt")
+HEALTHY = [HELLO, READ, lambda request: say(request["messages"][-1]["content"])]
+
+
+@pytest.fixture
+def doctor(tutor, quick_chapters, no_backoff, tmp_path):
+    def run(script, status=1, **settings):
+        with serving(ScriptedModel(script).respond) as server:
+            settings = server.settings() | {"AGENT_SHELL": BASH or ""} | settings
+            lines = "".join(f"{name}={value}\n" for name, value in settings.items())
+            (tmp_path / ".env").write_text(lines, "utf-8")
+            out = tutor("doctor", status=status).out
+        assert KEY not in out
+        return out
+
+    return run
+
+
+@needs_bash
+def test_a_healthy_provider_passes_every_line(doctor, monkeypatch):
+    monkeypatch.setenv("OPENAI_MODEL", "mine")
+    out = doctor(HEALTHY, status=0)
+    assert all(line.startswith("ok") for line in out.splitlines())
+    assert "mine (from the environment)" in out and "quotes the file" in out
+    assert re.search(r"sk-\.\.\.cret \(from .*\.env\)", out)
+
+
+@pytest.mark.parametrize(
+    "script, check, fix",
+    [
+        ([refusal("Bad key.", 401)], "chat", "key from the provider"),
+        ([refusal("Pay up.", 402)], "chat", "credit"),
+        ([refusal("model 'x' not found", 404)], "chat", "OPENAI_MODEL"),
+        ([Response("<html>Welcome")], "chat", "/v1"),
+        ([refusal("Unrecognized request argument supplied: reasoning_effort")], "chat", "Take"),
+        (
+            [HELLO, refusal("Tools with reasoning_effort are not supported")],
+            "structured call",
+            "Set",
+        ),
+        ([HELLO, refusal("requires --enable-auto-tool-choice")], "structured call", "vLLM"),
+        ([HELLO, say('<tool_call>{"name": "read_file"}')], "structured call", "--jinja"),
+        ([HELLO, say("I cannot read files.")], "structured call", "takes tools"),
+        ([HELLO, READ, refusal("Missing reasoning_content")], "result accepted", "gateway"),
+    ],
+)
+def test_a_failure_is_placed_and_comes_with_its_fix(doctor, script, check, fix):
+    assert re.search(rf"FAIL +{check} .*\n +fix: .*{fix}", doctor(script))
+
+
+def test_a_server_that_is_down(doctor, dead_end):
+    assert "Start the server" in doctor([], OPENAI_BASE_URL=f"http://{dead_end}/v1")
+
+
+def test_a_typo_in_the_key_is_pointed_at(doctor):
+    assert "character 1 is '“'" in doctor([], OPENAI_API_KEY="“sk-abc”")
+
+
+def test_missing_settings_exit_2(doctor):
+    assert re.search(r"FAIL +OPENAI_MODEL", doctor([], status=2, OPENAI_MODEL=""))
+
+
+def test_a_missing_shell(doctor):
+    assert re.search(r"FAIL +bash .*\n +fix: .*Git", doctor(HEALTHY, AGENT_SHELL="no-such-shell"))
+
+
+def test_the_fix_includes_the_providers_quirk():
+    assert "per region" in remedies.fix("HTTP 401", {"OPENAI_BASE_URL": "https://dashscope.test"})

@@ -1,0 +1,95 @@
+"""view: a trace becomes a page, and text in the trace stays text."""
+
+import html
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from agent_tutor.server import refusal
+from agent_tutor.timeline import timeline
+from tests.harness import PATIENCE
+from tests.tutor.runs import as_lines, exchanges_for
+
+HOSTILE = '</pre></script><!--<script>document.title = "owned"</script><img src=x> $title \u2028'
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+
+
+@pytest.fixture
+def view(tutor, tmp_path):
+    def run(text, encoding="utf-8"):
+        (tmp_path / "run.jsonl").write_bytes(text.encode(encoding))
+        tutor("view", "run.jsonl")
+        return (tmp_path / "run.html").read_text("utf-8")
+
+    return run
+
+
+def test_each_call_is_joined_to_its_result_by_the_mended_id():
+    first, second = exchanges_for(["Error: no"])
+    first["response"]["choices"][0]["message"]["tool_calls"] = [{"id": "", "function": {}}]
+    second["request"]["messages"].insert(3, {"role": "tool", "tool_call_id": "x", "content": "?"})
+    one, two = timeline([first, second])
+    call, result = one.arrows[-2:]
+    assert (call.id, result.id, result.text, result.error) == ("id0", "id0", "Error: no", True)
+    assert (one.repeated, two.repeated, two.arrows[-1].text) == (0, 3, "好的")
+
+
+def test_a_refusal_and_a_new_run_are_marked():
+    exchanges = exchanges_for(["a"])
+    exchanges[1]["response"] = refusal("Too long.").body
+    steps = timeline(exchanges + exchanges[:1])
+    assert steps[1].arrows[-1].error and "Too long." in steps[1].arrows[-1].text
+    assert [step.restarted for step in steps] == [False, False, True]
+    assert steps[2].arrows[-1].label == "no result was sent"
+
+
+def test_the_page_has_the_totals_and_says_that_replies_were_scripted(view):
+    page = view(as_lines(exchanges_for(["a", "Error: b"])), "utf-16")
+    assert "scripted replies" in page and "errors: 1 · 600 tokens in, 21 out · 1.50 s" in page
+
+
+def test_a_torn_line_loses_only_itself_even_if_a_later_run_appended_to_it(view):
+    text = as_lines(exchanges_for(["a", "b"]))
+    assert view(text[:-40]).count("<section") == 2
+    page = view(text[:-40] + text)
+    assert page.count("<section") == 5 and "line 3" in page
+
+
+@pytest.mark.parametrize(
+    "response", [None, "<html>", {"choices": [{"message": {"tool_calls": [3]}}]}]
+)
+def test_an_odd_response_is_still_shown(view, response):
+    exchange = {"request": {"messages": [{}], "tools": 3}, "response": response, "seconds": "x"}
+    assert 'error"' in view(as_lines([exchange]))
+
+
+def test_200_steps_do_not_repeat_the_history_200_times(view):
+    text = as_lines(exchanges_for(["x" * 300] * 199))
+    page = view(text)
+    assert page.count("<section") == 200 and len(page) < len(text) / 10
+
+
+def test_the_trace_is_never_overwritten(tutor, view, tmp_path):
+    view(text := as_lines(exchanges_for([])))
+    tutor("view", "run.jsonl", "-o", "./run.jsonl", status=2)
+    assert (tmp_path / "run.jsonl").read_text("utf-8") == text
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_in_a_browser_text_stays_text_and_raw_json_opens(view, tmp_path):
+    page = view(as_lines(exchanges_for([HOSTILE])))
+    opened = tmp_path / "opened.html"
+    opened.write_text(page.replace('<details class="raw"', '<details open class="raw"'), "utf-8")
+    flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-sync"
+    flags += " --disable-component-update --disable-quic --virtual-time-budget=1000 --dump-dom"
+    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND"
+    command = [CHROMIUM, *flags.split(), offline, f"--user-data-dir={tmp_path}/c", opened.as_uri()]
+    dom = subprocess.run(command, capture_output=True, timeout=PATIENCE).stdout.decode()
+    assert "<title>run.jsonl" in dom and "<img" not in dom
+    assert html.escape(HOSTILE, quote=False) in dom
+    raw = re.findall(r"Raw JSON</summary><pre>(.*?)</pre>", dom, re.DOTALL)
+    assert '"tool_call_id": "id0"' in raw[1] and "读一下" in raw[1]
