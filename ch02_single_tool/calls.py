@@ -18,10 +18,10 @@ def wants_a_tool(reply: JSON) -> bool:
     return "tool_calls" in reply or bool(MARKUP.search(prose))
 
 
-def read_calls(reply: JSON) -> list[JSON]:
-    """Mend the reply's calls in place, and return them. finish_reason cannot be trusted."""
+def mend(reply: JSON) -> JSON:
+    """Give each call an id of its own, a name, and arguments as a string. The rest is kept."""
     if not wants_a_tool(reply):
-        return []
+        return reply
     if text := text_of(reply).strip():
         note(f"[text]   {text}")
     if not isinstance(reply.get("tool_calls"), list):
@@ -36,8 +36,7 @@ def read_calls(reply: JSON) -> list[JSON]:
         if not isinstance(arguments := function.get("arguments") or {}, str):
             function["arguments"] = json.dumps(arguments, ensure_ascii=False)  # from llama.cpp
         calls.append({**call, "type": "function", "function": function})
-    reply["tool_calls"] = calls
-    return calls
+    return {**reply, "tool_calls": calls}
 
 
 def parse(text: str) -> JSON:

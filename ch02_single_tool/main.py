@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from calls import echo, read_calls, wants_a_tool
+from calls import echo, mend, wants_a_tool
 from cli import parse_args, run
 from conversation import all_or_nothing, questions
 from model import Model
@@ -18,12 +18,11 @@ Be brief, and answer in the user's language."""
 
 
 def answer(model: Model, messages: list[JSON], args: Namespace) -> str:
-    reply = model.chat(messages, tools=TOOLS)
-    tool_calls = read_calls(reply)
+    reply = mend(model.chat(messages, tools=TOOLS))
     messages.append(echo(reply))
-    if not tool_calls:
+    if "tool_calls" not in reply:
         return final_text(reply)
-    for call in tool_calls:
+    for call in reply["tool_calls"]:
         result = execute(call, args)
         messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
 

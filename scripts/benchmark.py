@@ -1,0 +1,95 @@
+"""What ch04's guards cost, beside a bare SDK loop. Needs Linux, and 1 GB of temporary disk.
+
+python -m scripts.benchmark
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from agent_tutor import launch
+from agent_tutor.script import calls, say, tool_call
+from agent_tutor.server import Response, serving
+from agent_tutor.wire import JSON
+
+ROUNDS = 9
+BARE = [sys.executable, str(Path(__file__).with_name("bare_loop.py"))]
+CH04 = launch.command(launch.CHAPTERS["ch04"], "-q", "Go.", "--yes", "--max-steps", "999")
+
+
+def run(command: list[str], folder: Path, wanted: list[JSON]) -> JSON:
+    """Play one call per step. The server checks nothing, so that its time is not in the figures."""
+    replies = iter([*map(calls, wanted), say("Done.")])
+    arrivals, last = [], {}
+
+    def respond(request: JSON) -> Response:
+        arrivals.append(time.perf_counter())
+        last.update(request)
+        return next(replies)
+
+    with serving(respond) as server:
+        env = launch.environment(server.settings() | {"AGENT_SHELL": "bash", "no_proxy": "*"})
+        quiet = subprocess.DEVNULL
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, env=env, stdout=quiet, stderr=quiet)
+        if sys.platform == "win32":
+            sys.exit(__doc__)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status or last["messages"][-1]["content"].startswith("Error:"):
+        sys.exit(f"{command[1]} failed, so there is nothing to measure.")
+    return {
+        "first": arrivals[0] - started,
+        "step": (arrivals[-1] - arrivals[0]) / len(wanted),
+        "megabytes": usage.ru_maxrss * 1024 / 1e6,
+        "request": last,
+    }
+
+
+def reads(count: int) -> list[JSON]:
+    return [tool_call("read_file", {"path": "small.txt"}, id=f"c{n}") for n in range(count)]
+
+
+def report(name: str, figure: str, value: float, aim: float) -> bool:
+    print(f"{name:<30} {figure:<44} aim {aim:g}: {'met' if value <= aim else 'MISSED'}")
+    return value <= aim
+
+
+def compare(name: str, folder: Path, steps: int, key: str, aim: float) -> bool:
+    # Taking turns spreads any drift in the machine's speed over both.
+    pairs = [[run(who, folder, reads(steps))[key] for who in (CH04, BARE)] for _ in range(ROUNDS)]
+    ours, bare = (statistics.median(column) * 1000 for column in zip(*pairs, strict=True))
+    return report(name, f"{ours:.1f} ms / bare {bare:.1f} ms = {ours / bare:.2f}", ours / bare, aim)
+
+
+def main(folder: Path) -> bool:
+    (folder / "small.txt").write_text("a line of text\n" * 60)
+    met = [
+        compare("time to the first request", folder, 1, "first", 1.10),
+        compare("time per step, 20 steps", folder, 20, "step", 1.25),
+        compare("time per step, 200 steps", folder, 200, "step", 1.25),
+    ]
+    request = run(CH04, folder, reads(1))["request"]
+    tools = json.dumps(request["tools"], separators=(",", ":"))
+    size = len((request["messages"][0]["content"] + tools).encode())
+    met.append(report("system prompt and schemas", f"{size} bytes", size, 2000))
+
+    with (folder / "big.log").open("wb") as log:
+        for _ in range(1000):
+            log.write((b"x" * 99 + b"\n") * 10_000)
+    for name, tool, arguments in [
+        ("peak, last page of a 1 GB file", "read_file", {"path": "big.log", "offset": 9_999_990}),
+        ("peak, `yes` for 5 s", "bash", {"command": "yes", "timeout": 5}),
+    ]:
+        peak = run(CH04, folder, [tool_call(tool, arguments, id="c")])["megabytes"]
+        met.append(report(name, f"{peak:.0f} MB", peak, 80))
+    return all(met)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        sys.exit(0 if main(Path(temporary)) else 1)
