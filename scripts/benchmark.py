@@ -17,7 +17,7 @@ from agent_tutor.script import calls, say, tool_call
 from agent_tutor.server import Response, serving
 from agent_tutor.wire import JSON
 
-ROUNDS = 9
+ROUNDS = 21
 BARE = [sys.executable, str(Path(__file__).with_name("bare_loop.py"))]
 CH04 = launch.command(launch.CHAPTERS["ch04"], "-q", "Go.", "--yes", "--max-steps", "999")
 

@@ -20,6 +20,7 @@ for file in config.json generation_config.json special_tokens_map.json tokenizer
 done
 
 # The model's own template knows no tools. Without `json`, Ollama prints a tool as a Go struct.
+# Without the line after a result, the model calls again when ch02 has taken the tools away.
 cat >Modelfile <<'MODELFILE'
 FROM ./weights
 PARAMETER num_predict 256
@@ -43,7 +44,8 @@ After a tool result arrives, answer the user in plain words.
 {{ else if eq .Role "tool" }}<|im_start|>user
 <tool_response>
 {{ .Content }}
-</tool_response><|im_end|>
+</tool_response>{{ if not $.Tools }}
+Now answer my question in plain words.{{ end }}<|im_end|>
 {{ end }}
 {{- end }}<|im_start|>assistant
 """
