@@ -64,7 +64,8 @@ def test_both_languages_hold_the_same_code_blocks_and_sections(page):
 
 @each(PAGES)
 def test_links_resolve(page):
-    for target in re.findall(r"\]\((?!https://)([^)]+)\)", page.read_text("utf-8")):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for target in re.findall(r"\]\((?!https://)([^)]+)\)", prose):
         path, _, anchor = target.partition("#")
         file = page.parent / path if path else page
         assert file.exists(), target
