@@ -12,6 +12,16 @@ from pathlib import Path
 from agent_tutor import launch
 from agent_tutor.console import BadInput, show
 
+# As the lessons read them. Files that a first reading can skip come last.
+ORDER = [
+    "main.py",
+    "tools.py",
+    "files.py",
+    "pipeline.py",
+    "approval.py",
+    "workspace.py",
+    "shell.py",
+]
 COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
@@ -25,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     new = launch.find_chapter(args.new) if args.new else chapter_after(old)
     names = {file.name for folder in (old, new) for file in folder.glob("*.py")}
     unchanged = []
-    for name in sorted(names, key=lambda name: (name != "main.py", name)):
+    for name in [name for name in ORDER if name in names] + sorted(names - set(ORDER)):
         labels = f"{old.name}/{name}", f"{new.name}/{name}"
         lines = list(difflib.unified_diff(read(old / name), read(new / name), *labels, lineterm=""))
         for number, line in enumerate(lines):

@@ -1,6 +1,6 @@
 """Check your provider by running the real chapters against it, and say how to mend what fails.
 
-It sends about three short requests, in a temporary folder. Your model is offered
+It sends three to five short requests, in a temporary folder. Your model is offered
 only read_file: bash is checked with a scripted reply.
 """
 
@@ -70,7 +70,7 @@ def check_provider(folder: Path, settings: dict[str, str]) -> int:
     word = f"pancake-{secrets.token_hex(3)}"
     (folder / "note.txt").write_text(f"The word of the day is {word}.\n", "utf-8")
     question = "Read the file note.txt. What is the word of the day?"
-    run = run_chapter("ch03", ["-q", question, "--max-steps", "2"], folder, settings)
+    run = run_chapter("ch03", ["-q", question, "--max-steps", "4"], folder, settings)
     replies = [reply_of(exchange.get("response")) for exchange in run.exchanges]
     if not replies or not calls_of(replies[0]):
         failure = run.failure if run.status else "the model answered without calling read_file"
@@ -78,11 +78,13 @@ def check_provider(folder: Path, settings: dict[str, str]) -> int:
         return 1
     report("ok", CHECKS[1], "the reply has tool_calls")
 
-    if len(replies) < 2 or not replies[1]:
+    if run.status:
         report("FAIL", CHECKS[2], run.failure, remedies.fix(run.failure, settings))
         return 2
     used = (
-        "and the answer quotes the file" if word in text_of(replies[1]) else "but made no use of it"
+        "and the answer quotes the file"
+        if word in text_of(replies[-1])
+        else "but made no use of it"
     )
     report("ok", CHECKS[2], f"the server took the tool message, {used}")
     return 3

@@ -62,7 +62,7 @@ def reader_settings() -> dict[str, list[str]]:
     done = subprocess.run([python(), "-c", code, CHAPTERS["ch04"]], capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().splitlines()[-1]
-        raise BadInput(f"cannot read the settings: {cause}")
+        raise BadInput(f"cannot read the settings: {cause.partition(': ')[2]}")
     return dict(json.loads(done.stdout))
 
 

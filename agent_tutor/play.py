@@ -30,10 +30,11 @@ from agent_tutor import launch
 from agent_tutor.console import BadInput, note
 from agent_tutor.script import ScriptedModel, calls, reply, say, tool_call
 from agent_tutor.server import Response, Server, refusal
-from agent_tutor.wire import JSON, news, parse_or_keep, text_of, tool_names
+from agent_tutor.wire import JSON, calls_of, news, parse_or_keep, text_of, tool_names
 
 PATIENCE = "2000000"  # seconds: 23 days, about the most that a socket on Windows can wait
 PROMPT = "model> "
+HISTORY = 8  # how many old messages get a line, at most
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +46,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     trace = ["--trace", args.trace] if args.trace else []
     command = launch.command(launch.find_chapter(args.chapter), *trace, *args.flags)
-    note("You are the model: at model>, type an answer or a call. Token counts are estimates.")
+    note("You are the model. At model>, type an answer, or a tool's name and then its values,")
+    note("such as: read_file README.md. See play --help for more. Token counts are estimates.")
     model = ScriptedModel([])
     schemas: dict[str, JSON] = {}  # of every tool seen so far: a model can call one unasked
 
     def respond(request: Any) -> Response:
         model.script = [lambda request: take_turn(request, schemas)]
         with paused(chapter):
+            show_request(request, first=not model.requests)
             return model.respond(request)
 
     with Server(respond) as server:
@@ -81,7 +84,6 @@ def paused(chapter: subprocess.Popen[bytes]) -> Iterator[None]:
 def take_turn(request: JSON, schemas: dict[str, JSON]) -> Response:
     for tool in request.get("tools", []):
         schemas[tool["function"]["name"]] = tool["function"]["parameters"]
-    show_request(request)
     while True:
         try:
             return parse_reply(read_line(), schemas)
@@ -91,9 +93,13 @@ def take_turn(request: JSON, schemas: dict[str, JSON]) -> Response:
             return refusal("You are the model, and your input has ended.")
 
 
-def show_request(request: JSON) -> None:
-    new = news(request)
-    note(f"\n+-- The model gets {len(request['messages'])} messages, {len(new)} of them new:")
+def show_request(request: JSON, first: bool) -> None:
+    messages = request["messages"]
+    new = messages if first else news(request)
+    note(f"\n+-- The model gets {len(messages)} messages, {len(new)} of them new:")
+    for message in messages[: -len(new)][-HISTORY:]:
+        called = " ".join(call["function"]["name"] for call in calls_of(message))
+        note(f"| (again) {message['role']}: {' '.join((text_of(message) or called).split())[:60]}")
     for message in new:
         id = f" ({message['tool_call_id']})" if "tool_call_id" in message else ""
         note(f"| {message['role']}{id}:")
@@ -154,6 +160,8 @@ def parse_values(text: str, schema: JSON) -> JSON:
     rules = schema["properties"]
     if "command" in rules:
         return {"command": text}
+    if '\\"' in text:
+        raise BadInput("A backslash does not escape a quote. Put the value in 'single quotes'.")
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     lexer.escape = ""  # a backslash may be part of a Windows path

@@ -55,7 +55,7 @@ def load_template(file: Path, with_tools: bool) -> tuple[str, dict[str, str]]:
     """The template and its special tokens. A model may keep them in two files, side by side."""
     if file.suffix.lower() == ".json":
         config, beside = read_config(file), file.with_name("chat_template.jinja")
-        template = read_jinja(beside) if beside.is_file() else config.get("chat_template")
+        template = config.get("chat_template") or (beside.is_file() and read_jinja(beside))
     else:
         template, beside = read_jinja(file), file.with_name("tokenizer_config.json")
         config = read_config(beside) if beside.is_file() else {}

@@ -14,7 +14,7 @@ PARSER = (
 
 # The first pattern that matches the failure gives the fix.
 FIXES = [
-    (r"^OPENAI_\w+ .*must be", "Retype that setting with an English keyboard layout."),
+    (r"^OPENAI_\w+ .*must be", "Mend that setting. A Chinese input method can add curly quotes."),
     (r"^Check OPENAI_BASE_URL", "Mend the URL. A SOCKS proxy needs: python -m pip install socksio"),
     (r"^Nothing came back.*timed out", "Raise OPENAI_TIMEOUT: a local model can be slow to load."),
     (r"^Nothing came back", "Start the server, or check the URL's host and port, and your proxy."),
@@ -34,6 +34,10 @@ FIXES = [
     ),
     (r"context.(length|size|window)", "Give the server a longer context."),
     (r"tool.parser|tool.choice|jinja|support tools|without calling|reply is empty", PARSER),
+    (
+        r"^Stopped at the limit",
+        "The server took the result, but the model went on. Try a stronger one.",
+    ),
     (r"model.{0,80}(not.found|not.exist)|invalid.model", "Set OPENAI_MODEL to a name they list."),
     (r"HTTP 40[45]|<html|<!doctype", "Check OPENAI_BASE_URL's path: most end in /v1."),
     (r"HTTP 5\d\d", "The server is in trouble. Try later, or read its log."),

@@ -31,10 +31,13 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self.server.authorization = self.headers.get("Authorization", "")
         request = parse_or_keep(self.read_body())
-        if self.path.endswith("/v1/chat/completions"):
-            response = self.server.respond(request)
-        else:
+        if not self.path.endswith("/v1/chat/completions"):
             response = refusal(f"POST to /v1/chat/completions, not to {self.path}", 404)
+        elif self.headers.get_content_type() != "application/json":
+            response = refusal("Send the header Content-Type: application/json", 415)
+        else:
+            response = self.server.respond(request)
+        self.server.last_response = response
         page = isinstance(response.body, str)
         data = (response.body if page else json.dumps(response.body)).encode()
         with contextlib.suppress(ConnectionError):  # the client has given up
@@ -66,6 +69,7 @@ class Server(socketserver.TCPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.respond = respond
         self.authorization = ""
+        self.last_response: Response | None = None
         self.url = f"http://127.0.0.1:{self.server_address[1]}/v1"
 
     def settings(self, model: str = "scripted-model") -> dict[str, str]:

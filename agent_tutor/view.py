@@ -12,7 +12,6 @@ import base64
 import hashlib
 import html
 import json
-import math
 from pathlib import Path
 from string import Template
 
@@ -33,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     exchanges, damaged = read_trace(args.trace)
     output = args.output or args.trace.with_suffix(".html")
-    if output.exists() and output.samefile(args.trace):
-        raise BadInput("the page would replace the trace. Choose another name with -o.")
+    if output.exists() and (output.samefile(args.trace) or output.suffix.lower() != ".html"):
+        raise BadInput(f"the page would replace {output}. Choose another name with -o.")
     output.write_bytes(page(args.trace.name, exchanges, damaged).encode())
     show(f"Wrote {output}. Open it in a browser.")
     return 0
@@ -68,7 +67,7 @@ def text(value: str) -> str:
 
 def figure(step: Step, *keys: str) -> float | None:
     value = dig(step.exchange, *keys)
-    return value if isinstance(value, int | float) and math.isfinite(value) else None
+    return value if isinstance(value, int | float) and abs(value) < 1e15 else None
 
 
 def cost(steps: list[Step]) -> str:

@@ -4,11 +4,12 @@ import contextlib
 import importlib
 import io
 import locale
-import re
 import sys
+from unicodedata import category
 
-# Printed raw, these could move the cursor, hide text or reverse it.
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069]")
+# Control and format characters. Printed raw, they could move the cursor, or hide or reverse text.
+UNSAFE = {"Cc", "Cf", "Zl", "Zp"}
+HARMLESS = "\n\t\u200c\u200d"  # the last two join letters and emoji
 
 
 def set_up_terminal() -> None:
@@ -17,13 +18,14 @@ def set_up_terminal() -> None:
             # On Windows a pipe gets a code page that may have no Chinese, and has no emoji.
             keep = stream.isatty() and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         with contextlib.suppress(ImportError):  # Windows has none, and needs none
             importlib.import_module("readline")  # so that backspace removes a whole character
 
 
 def printable(text: str) -> str:
-    return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    unsafe = [char for char in set(text) if category(char) in UNSAFE and char not in HARMLESS]
+    return text.translate({ord(char): ascii(char)[1:-1] for char in unsafe})
 
 
 def brief(text: str, width: int = 160) -> str:
@@ -50,6 +52,8 @@ def decode(typed: bytes | str) -> str:
 
 def ask(prompt: str) -> str:
     """One line from the reader. Raises EOFError at the end of input."""
+    if not sys.stdin:
+        raise EOFError("There is no input.")
     if sys.stdin.isatty() and sys.stdout.isatty():
         return decode(input(prompt))
     note(prompt, end="")  # input() would put it on stdout, among the answers

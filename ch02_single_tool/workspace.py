@@ -1,5 +1,6 @@
 """The boundary: which paths a tool may touch."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,7 +11,7 @@ SECRET = re.compile(r"\.env(?!\.example$)([. :].*)?", re.IGNORECASE)
 
 
 def locate(workspace: Path, path: str) -> Path:
-    file = (workspace / path).resolve()  # follows .. and links
+    file = (workspace / os.path.expanduser(path)).resolve()  # follows ~, .. and links
     # resolve() may give up at a loop of links, and leave a later link unfollowed.
     if not file.is_relative_to(workspace) or file != file.resolve():
         raise NotAllowed(f"{path} is outside the project. Use a path inside it.")

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+Found = dict[str, tuple[str, str]]  # each setting's value, and where it came from
+
 REQUIRED = ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]
 FORMS = {  # [!-~] is any visible ASCII character
     "OPENAI_BASE_URL": (r"https?://[\w\[][!-~]*", "a URL that starts with https:// or http://"),
@@ -34,26 +36,39 @@ class BadSettings(Exception):
     """A setting or a flag that the reader has to mend."""
 
 
-def pick(values: Mapping[str, str | None], source: str) -> dict[str, tuple[str, str]]:
+def pick(values: Mapping[str, str | None], source: str) -> Found:
     ours = {name: value for name, value in values.items() if name.startswith(("OPENAI_", "AGENT_"))}
     return {name: (text, source) for name, value in ours.items() if (text := (value or "").strip())}
 
 
-def read_dotenv() -> dict[str, tuple[str, str]]:
-    chapter = Path(__file__).resolve().parent
-    for file in (chapter / ".env", chapter.parent / ".env", Path.cwd() / ".env"):
+def read_dotenv(file: Path) -> Found:
+    try:
         data = file.read_bytes() if file.is_file() else b""
-        # PowerShell's > writes UTF-16, Notepad may add a BOM, and comments may be in GBK.
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        found = pick(dotenv_values(stream=io.StringIO(data.decode(encoding, "replace"))), str(file))
+    except OSError as error:
+        raise BadSettings(f"Cannot read {file}: {error}") from error
+    # PowerShell's > writes UTF-16, Notepad may add a BOM, and comments may be in GBK.
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    text = data.decode(encoding, "replace")
+    values = dotenv_values(stream=io.StringIO(text))
+    for name in re.findall(r"(?m)^ *(?:export )?((?:OPENAI_|AGENT_SHELL)[A-Z_]*)\b", text):
+        if values.get(name) is None:  # a line that dotenv skips could be the sandbox
+            raise BadSettings(f"{name} in {file} must be written as {name}=value.")
+    return pick(values, str(file))
+
+
+def find_dotenv() -> Found:
+    chapter = Path(__file__).resolve().parent
+    fallback: Found = {}  # a file that holds only AGENT_SHELL
+    for folder in (chapter, chapter.parent, Path.cwd()):
+        found = read_dotenv(folder / ".env")
         if any(name.startswith("OPENAI_") for name in found):
             return found
-    return {}
+        fallback = fallback or found
+    return fallback
 
 
-def find_settings() -> dict[str, tuple[str, str]]:
-    """Each setting's value, and where it came from."""
-    shell, dotenv = pick(os.environ, "the environment"), read_dotenv()
+def find_settings() -> Found:
+    shell, dotenv = pick(os.environ, "the environment"), find_dotenv()
     # The key follows the URL: an old key in the shell must not go to the host in .env.
     if "OPENAI_BASE_URL" not in shell and {"OPENAI_BASE_URL", "OPENAI_API_KEY"} <= dotenv.keys():
         shell.pop("OPENAI_API_KEY", None)
@@ -62,10 +77,7 @@ def find_settings() -> dict[str, tuple[str, str]]:
 
 @functools.cache
 def load_settings() -> dict[str, str]:
-    try:
-        found = find_settings()
-    except OSError as error:
-        raise BadSettings(f"Cannot read .env: {error}") from error
+    found = find_settings()
     if missing := [name for name in REQUIRED if name not in found]:
         raise BadSettings(
             f"Missing from the environment and .env: {', '.join(missing)}\n{WAYS_FORWARD}"

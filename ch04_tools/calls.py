@@ -1,6 +1,5 @@
 """Tool calls as servers really send them, made fit to run and to send back."""
 
-import copy
 import json
 import re
 import secrets
@@ -10,12 +9,15 @@ from reply import JSON, NoAnswer, fields, text_of
 from terminal import note
 
 # A model's own markup for a call, which the server should have turned into tool_calls.
-MARKUP = re.compile(r"<tool_call>\s*[\[{<]|<[｜|]+(DSML|tool▁call)|<function=|\[TOOL_CALLS\]")
+MARKUP = re.compile(
+    r"<tool_call>(\w|\s*[\[{<])|<[｜|]+(DSML|tool.call)|<function=|\[TOOL_CALLS\] ?[\w\[]"
+    r'|^\s*\{\s*"name": *"\w+",\s*"(arguments|parameters)":'
+)
+QUOTED = re.compile(r"```.*?```|`[^`\n]*`|<think>.*?</think>", re.DOTALL)
 
 
 def wants_a_tool(reply: JSON) -> bool:
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text_of(reply))  # quoting markup is no call
-    return "tool_calls" in reply or bool(MARKUP.search(prose))
+    return "tool_calls" in reply or bool(MARKUP.search(QUOTED.sub("", text_of(reply))))
 
 
 def mend(reply: JSON) -> JSON:
@@ -54,10 +56,14 @@ def parse(text: str) -> JSON:
 
 def echo(reply: JSON) -> JSON:
     """The reply as it goes back: whole, because providers check fields that we never read."""
-    message = copy.deepcopy(reply)
-    for call in message.get("tool_calls", []):
-        try:
-            parse(call["function"]["arguments"])
-        except Malformed:
-            call["function"]["arguments"] = "{}"  # broken JSON would fail every later request
-    return message
+    if "tool_calls" not in reply:
+        return reply
+    return {**reply, "tool_calls": [sendable(call) for call in reply["tool_calls"]]}
+
+
+def sendable(call: JSON) -> JSON:
+    try:
+        parse(call["function"]["arguments"])
+    except Malformed:  # broken JSON in the history would fail every later request
+        return {**call, "function": {**call["function"], "arguments": "{}"}}
+    return call

@@ -44,10 +44,9 @@ def plan_change(workspace: Path, path: str, before: bytes | None, after: bytes) 
         return f"Wrote {len(after)} bytes to {path}."
 
     title = f"{'Create' if before is None else 'Change'} {file.relative_to(workspace).as_posix()!r}"
-    if before and len(before) > MAX_FILE:
+    shown = before or b""
+    if len(shown) > MAX_FILE:
         title, shown = f"{title}: over 10 MB is thrown away, and replaced with", b""
-    else:
-        shown = before or b""
     return Plan(run, "\n".join([title, *diff(split(shown), split(after))]))
 
 

@@ -59,8 +59,8 @@ def edit_file(workspace: Path, path: str, old_text: str, new_text: str) -> Plan:
     start, end = find_once(text, old_text)
     # Models write \n. Where the file has \r\n, so must the new lines.
     nearest = max(text.find("\n", start), text.rfind("\n", 0, start))
-    if text.endswith("\r\n", 0, nearest + 1) and "\r" not in old_text:
-        new_text = re.sub(NEWLINE, "\r\n", new_text)
+    if text.endswith("\r\n", 0, nearest + 1) and "\r\n" not in new_text:
+        new_text = new_text.replace("\n", "\r\n")
     after = text[:start] + new_text + text[end:]
     return plan_change(workspace, path, before, after.encode(encoding))
 

@@ -5,16 +5,14 @@ import re
 import time
 from pathlib import Path
 
-import openai
-
 from reply import JSON, NoAnswer, read_reply
 from settings import BadSettings, extra_body, load_settings
 from terminal import brief, note
 
 LOOPBACK = re.compile(r"https?://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/.*)?", re.IGNORECASE)
 ADVICE = {
-    200: "Check OPENAI_BASE_URL (it often ends in /v1) and OPENAI_MODEL.",
-    400: "Check OPENAI_MODEL and OPENAI_EXTRA_BODY. If the context is full, ask for less.",
+    200: "If that is a web page, check OPENAI_BASE_URL: it often ends in /v1.",
+    400: "If that names a model or an option, check OPENAI_MODEL and OPENAI_EXTRA_BODY.",
     401: "Check OPENAI_API_KEY: it must come from the provider at OPENAI_BASE_URL.",
     402: "Check the balance of the account behind OPENAI_API_KEY.",
     403: "Check that OPENAI_API_KEY may use OPENAI_MODEL, and from your region.",
@@ -30,6 +28,8 @@ class Model:
         self.url, self.key = settings["OPENAI_BASE_URL"], settings["OPENAI_API_KEY"]
         self.name, self.extra = settings["OPENAI_MODEL"], extra_body()
         self.verbose, self.trace = verbose, trace
+        import openai  # only now: it takes a second, during which Ctrl-C has to work
+
         try:
             self.client = openai.OpenAI(
                 base_url=self.url,
@@ -63,10 +63,7 @@ class Model:
         seconds = round(time.perf_counter() - started, 3)
         if self.verbose:
             note(self.dump(response, indent=2))
-        if self.trace:
-            with self.trace.open("a", encoding="utf-8", errors="backslashreplace") as file:
-                exchange = {"request": request, "response": response, "seconds": seconds}
-                print(self.dump(exchange), file=file)
+        self.record({"request": request, "response": response, "seconds": seconds})
 
         if status == 200 and (reply := read_reply(response)):
             return reply
@@ -76,6 +73,8 @@ class Model:
 
     def post(self, request: JSON) -> tuple[int, object]:
         """The POST behind client.chat.completions.create(), with the reply left as plain JSON."""
+        import openai
+
         try:
             status, text = 200, self.client.post("/chat/completions", body=request, cast_to=str)
         except openai.APIStatusError as error:
@@ -88,6 +87,14 @@ class Model:
             return status, json.loads(text.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             return status, text
+
+    def record(self, exchange: JSON) -> None:
+        try:
+            if self.trace:
+                with self.trace.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                    print(self.dump(exchange), file=file)
+        except OSError as error:  # no reason to throw the reply away
+            note(f"Cannot write the --trace file: {error}")
 
     def dump(self, value: object, indent: int | None = None) -> str:
         text = json.dumps(value, ensure_ascii=False, indent=indent)

@@ -50,9 +50,10 @@ def find_shell() -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    keys = {load_settings()["OPENAI_API_KEY"], os.environ.get("OPENAI_API_KEY", "").strip() or None}
-    safe = {name: value for name, value in os.environ.items() if value.strip() not in keys}
-    return safe | UNATTENDED
+    env = os.environ | UNATTENDED
+    env.pop("OPENAI_API_KEY", None)
+    key = load_settings()["OPENAI_API_KEY"]  # it may be there under another name too
+    return {name: value for name, value in env.items() if len(key) < 8 or key not in value}
 
 
 def run(argv: list[str], workspace: Path, timeout: int) -> str:

@@ -45,12 +45,17 @@ TABLE: dict[str, JSON] = {
     },
     "bash": {
         "function": bash,
-        "description": "Run a command in the project's folder. timeout is in seconds, default 60.",
+        "description": "Run a command in the project's folder. Background jobs die with it.",
         "parameters": {
             "type": "object",
             "properties": {
                 "command": {"type": "string"},
-                "timeout": {"type": "integer", "minimum": 1, "maximum": 600},
+                "timeout": {
+                    "type": "integer",
+                    "minimum": 1,
+                    "maximum": 600,
+                    "description": "Seconds; default 60",
+                },
             },
             "required": ["command"],
             "additionalProperties": False,

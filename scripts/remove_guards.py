@@ -29,12 +29,14 @@ OTHERS = {
     ", parse_constant=str": "",
     'text.replace(self.key, "***")': "text",
     " if item is not None": "",
+    "sys.stdin and sys.stdin.isatty()": "sys.stdin.isatty()",
     'reply["role"] = "assistant"': "pass",
     'encoding = "utf-16" if': 'encoding = "utf-8" if',
     "del messages[before:]": "pass",
     "messages.append(echo(reply))\n        if": "messages.append(reply)\n        if",
     "json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()": "pass",
-    "(workspace / path).resolve()": "(workspace / path)",
+    "expanduser(path)).resolve()": "expanduser(path))",
+    "os.path.expanduser(path)": "path",
     "final=not more": "final=True",
     "approve(plan, args.yes)": "pass",
     "return clip(result)": "return result",
@@ -45,7 +47,9 @@ OTHERS = {
     "temporary.write_bytes(data)": "file.write_bytes(data); temporary.write_bytes(data)",
     "stdin=subprocess.DEVNULL,": "",
     "env=environment(),": "",
-    "safe | UNATTENDED": "safe",
+    "os.environ | UNATTENDED": "dict(os.environ)",
+    'env.pop("OPENAI_API_KEY", None)': "pass",
+    " if len(key) < 8 or key not in value": "",
     "os.killpg(process.pid, signal.SIGKILL)": "pass",
     "reader.join(1)": "reader.join()",
     'ANSI.sub("", ': "(",
@@ -71,7 +75,7 @@ def without_each_guard(source: str) -> Iterator[tuple[str, str]]:
                 rest = [value for value in ast.iter_child_nodes(test) if value is not part][1:]
                 yield f"part {ast.unparse(part)}", swap(test, "values", rest)
         elif isinstance(node, ast.ExceptHandler) and node.type:
-            label = f"except {ast.unparse(node.type)} at {node.lineno}"
+            label = f"except {ast.unparse(node.type)}: {ast.unparse(node.body[0])[:40]}"
             yield label, swap(node, "type", ast.Tuple([]))
         elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("suppress"):
             yield ast.unparse(node), swap(node, "args", [])

@@ -33,6 +33,16 @@ def pytest_configure(config):
         raise pytest.UsageError(str(error)) from error
 
 
+def pytest_ignore_collect(collection_path, config):
+    """Modules that were not asked for stay unloaded, so that they report no missing extra."""
+    name, option = collection_path.name, config.option
+    if not name.startswith("test_") or not (option.live or option.chapter):
+        return None
+    if option.live:
+        return name != "test_live.py" or None
+    return not (name.startswith("test_ch0") or collection_path.parent.name == "cases") or None
+
+
 def chapters_of(node):
     if only := node.get_closest_marker("only"):
         return list(only.args)
@@ -49,7 +59,8 @@ def pytest_collection_modifyitems(config, items):
     option = config.option
 
     def wanted(item):
-        chapter = getattr(item, "callspec", None) and item.callspec.params.get("chapter")
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        chapter = params.get("chapter") or chapters_of(item)[0]
         return (
             bool(item.get_closest_marker("live")) == option.live
             and option.chapter in (None, chapter)
@@ -114,7 +125,9 @@ def explain(item, agent, error):
         shown = ["..."] * (len(messages) > 6) + [outline(message) for message in messages[-6:]]
         lines.append(f"Sent:     {', '.join(shown)} (request {len(requests)})")
     elif not requests:
-        lines.append("Sent:     nothing to OPENAI_BASE_URL")
+        refused = agent.server and agent.server.last_response
+        why = refused and f"a request that was turned away: {refused.body['error']['message']}"
+        lines.append(f"Sent:     {why or 'nothing to OPENAI_BASE_URL'}")
     if agent.stderr.strip():
         lines.append(f"stderr:   {agent.stderr.strip().splitlines()[-1]}")
     lesson = f"{CHAPTERS[chapters_of(item)[0]].name}/README.md"

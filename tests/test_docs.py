@@ -132,7 +132,7 @@ def test_quoted_commands_of_the_companion_parse(page):
 def test_troubleshooting_quotes_messages_that_the_chapters_print():
     source = "".join(file.read_text("utf-8") for file in ROOT.glob("ch0[0-4]_*/*.py"))
     page = (ROOT / "docs/troubleshooting.md").read_text("utf-8")
-    others = ("No module", "ensurepip", "running scripts", "python-dotenv", "HTTP", "finish_reason")
+    others = ("No module", "ensurepip", "running scripts", "HTTP", "finish_reason")
     for message in re.findall(r"(?m)^\| `(.*?)`", page):
         assert message.startswith(others) or message in source
 

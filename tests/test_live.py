@@ -28,7 +28,9 @@ def env():
     return {**os.environ, **settings, "AGENT_SHELL": shell}
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.only(t.chapter)) for name, t in TASKS.items()]
+)
 def test_scene(name, env, copies, tmp_path, record_property):
     task, trace, world = TASKS[name], tmp_path / f"{name}.jsonl", tmp_path / "world"
     world.mkdir()

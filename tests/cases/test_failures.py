@@ -72,10 +72,16 @@ def test_a_refused_exchange_is_traced_too(agent):
 
 @pytest.mark.ours
 @pytest.mark.only("ch00")
-def test_a_trace_that_stops_being_writable_ends_in_a_message(agent):
+def test_a_trace_that_stops_being_writable_does_not_cost_the_answer(agent):
     def spoil(request):
         (agent.workspace / "run.jsonl").unlink()
         (agent.workspace / "run.jsonl").mkdir()
         return say(ANSWER)
 
-    assert "run.jsonl" in agent.fails(spoil, flags=["--trace", "run.jsonl"]).stderr
+    run = agent.run(spoil, flags=["--trace", "run.jsonl"])
+    assert "run.jsonl" in run.stderr and run.stdout == ANSWER + "\n"
+
+
+@pytest.mark.only("ch00", "ch04")
+def test_an_error_status_is_no_answer_whatever_its_body(agent):
+    agent.fails(Response(say(ANSWER).body, 400))

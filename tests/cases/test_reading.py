@@ -49,7 +49,9 @@ def test_an_impossible_path_is_an_error(agent, path):
 
 @pytest.mark.ours
 def test_a_missing_file_is_an_execution_error_and_not_a_schema_error(agent):
-    assert agent.refuses("read_file", path="x").startswith("Error: NotApplicable: x does not exist")
+    result = agent.refuses("read_file", path="x")
+    assert result.startswith("Error: NotApplicable: x does not exist")
+    assert "Try another way" not in result  # that advice is for failures that we did not foresee
 
 
 @pytest.mark.since("ch03")

@@ -43,6 +43,11 @@ def test_signature_and_unknown_fields_are_echoed_and_none_is_added(agent):
     assert run.echoed == [{"role": "assistant", "tool_calls": [signed], **fields}]
 
 
+@pytest.mark.only("ch04")
+def test_a_deeply_nested_field_is_echoed(agent):
+    assert agent.result_of(calls(READ, novel=json.loads("[" * 200 + "]" * 200))) == "alpha"
+
+
 def test_nulls_are_not_sent_back(agent):
     entry = READ | {"index": None, "function": READ["function"] | {"strict": None}}
     run = agent.run(calls(entry, annotations=None, refusal=None), say(ANSWER))
@@ -161,16 +166,19 @@ def test_wrong_args_null_means_left_out_and_a_whole_float_is_an_integer(agent):
     [
         'Sure. <tool_call>\n{"name": "read_file", "arguments": {"path": "a.txt"}}</tool_call>',
         '<｜DSML｜tool_calls><｜DSML｜invoke name="read_file">',
+        "<tool_call>read_file\n<arg_key>path</arg_key>",
+        "<|tool_calls_section_begin|>",
+        '{"name": "read_file", "arguments": {"path": "a.txt"}}',
     ],
-    ids=["qwen", "deepseek"],
+    ids=["qwen", "deepseek", "name-first", "section", "bare"],
 )
 def test_call_as_text_is_never_run_and_earns_a_hint(agent, text):
     run = agent.run(say(text), status=1 if agent.ours else None)
     assert "parser" in run.stderr and "alpha" not in run.stdout + run.stderr
 
 
-def test_call_as_text_in_a_code_span_is_an_ordinary_answer(agent):
-    text = 'Qwen writes `<tool_call>{"name": "f"}</tool_call>`.'
+@pytest.mark.parametrize("text", ["Qwen writes `<tool_call>{}`.", "Mistral writes [TOOL_CALLS]."])
+def test_call_as_text_that_is_only_mentioned_is_an_ordinary_answer(agent, text):
     assert agent.run(say(text)).stdout == text + "\n"
 
 

@@ -106,6 +106,31 @@ def test_dotenv_is_the_first_with_a_setting_of_ours(agent, dotenv):
     assert run.requests[0]["model"] == "scripted-model"
 
 
+@pytest.mark.ours
+@pytest.mark.parametrize("line", ['AGENT_SHELL="bwrap" bash', "OPENAI_TIMEOUT：30"])
+def test_env_typos_a_line_that_cannot_be_parsed_is_not_skipped(agent, line):
+    agent.write(".env", line)
+    assert line[:11] in agent.fails(status=2).stderr
+
+
+@pytest.mark.ours
+@pytest.mark.only("ch00")
+def test_an_unreadable_dotenv_exits_2(agent, monkeypatch):
+    def denied(path):
+        raise PermissionError(path)
+
+    agent.write(".env", "")
+    agent.spawn = False
+    monkeypatch.setattr(Path, "read_bytes", denied)
+    assert ".env" in agent.fails(status=2).stderr
+
+
+def test_env_shadow_the_key_may_stay_in_the_environment(agent, dotenv):
+    keyless = dotenv(lambda text: text.replace(KEY, "").encode(), shell={"OPENAI_API_KEY": "sk-a"})
+    agent.run(say(ANSWER), env=keyless)
+    assert agent.server.authorization == "Bearer sk-a"
+
+
 def test_missing_settings_are_named_with_the_ways_forward(agent, dotenv):
     run = agent.fails(env=lambda settings: {"OPENAI_API_KEY": KEY}, status=2)
     assert "OPENAI_BASE_URL" in run.stderr and "OPENAI_MODEL" in run.stderr

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 import time
 
 import pytest
@@ -121,6 +122,28 @@ def test_key_neither_dotenv_nor_a_shadowed_key_reaches_the_command(agent):
 
     result = agent.result_of(call("bash", command="env"), env=env)
     assert "PATH=" in result and not any(x in result for x in [KEY, "sk-shadowed", "hunter2"])
+
+
+@needs_bash
+@pytest.mark.ours
+def test_key_that_is_a_common_word_takes_no_other_variable_with_it(agent):
+    env = {"OPENAI_API_KEY": "test", "NODE_ENV": "test"}
+    assert "NODE_ENV=test" in agent.result_of(call("bash", command="env"), env=env)
+
+
+@pytest.mark.ours
+def test_agent_shell_alone_in_dotenv_is_not_ignored(agent):
+    agent.write(".env", "AGENT_SHELL=my-sandbox")
+    assert "my-sandbox" in agent.result_of(call("bash", command="pwd"), env={"AGENT_SHELL": ""})
+
+
+def test_windows_needs_nothing_from_posix_to_run_and_to_time_out(agent):
+    env = {"AGENT_SHELL": sys.executable}  # Python takes -c too, and is there where bash is not
+    done = agent.result_of(call("bash", command="print('汉' * 2); exit(7)"), env=env)
+    assert "汉汉" in done and "7" in done
+    slow = "import time; print('early'); time.sleep(20); print('late')"
+    result = agent.result_of(call("bash", command=slow, timeout=1), env=env)
+    assert "early" in result and "late" not in result
 
 
 @pytest.mark.parametrize("shell", ["", "no-such-shell", "'unclosed"])

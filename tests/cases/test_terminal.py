@@ -8,12 +8,12 @@ from agent_tutor.script import call, calls, hear, say, tool_call
 from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
 from tests.terminals import terminal
 
-HOSTILE = "a\x1b[2Jb\rc\x07d\x9be\u202ef"
+HOSTILE = "a\x1b[2Jb\rc\x07d\x9be\u202ef\U000e0041"
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 def assert_harmless(run):
-    assert not set(run.stdout + run.stderr) & set("\x1b\r\x07\x9b\u202e")
+    assert not set(run.stdout + run.stderr) & set("\x1b\r\x07\x9b\u202e\U000e0041")
 
 
 def test_control_characters_from_the_model_are_escaped(agent):
@@ -52,6 +52,14 @@ def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatc
 
 
 @needs_posix
+@needs_bash
+@pytest.mark.only("ch01")
+def test_a_closed_stdin_is_the_end_of_input(agent):
+    agent.impl, agent.spawn = ["bash", "-c", 'exec "$@" <&-', "-", *agent.command], True
+    assert agent.run(query=None).stdout == ""
+
+
+@needs_posix
 @pytest.mark.ours
 @pytest.mark.only("ch01")
 def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
@@ -67,6 +75,26 @@ def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
         screen.interrupt()
         assert screen.finish() == 130
     assert agent.model.requests[0]["messages"][-1]["content"] == "天气"
+
+
+@needs_posix
+@needs_bash
+@pytest.mark.ours
+@pytest.mark.only("ch01")
+@pytest.mark.parametrize("redirection", ["> answers", "< questions"])
+def test_a_question_is_shown_once_with_one_stream_redirected_and_no_readline(agent, redirection):
+    agent.write("questions", "Anyone there?\n")
+    shadow = agent.write("../python/readline.py", "raise ImportError").parent
+    command = ["bash", "-c", f'exec "$@" {redirection}', "-", *agent.command]
+    with (
+        agent.serve([say(ANSWER)], {"PYTHONPATH": str(shadow)}) as env,
+        terminal(command, env=env, cwd=agent.workspace) as screen,
+    ):
+        screen.expect("You: ")
+        if redirection == "> answers":
+            screen.type("Anyone there?\n\x04")
+        screen.expect("You: ")
+        assert screen.finish() == 0 and screen.screen.count(b"Anyone there?") == 1
 
 
 @needs_posix

@@ -41,6 +41,12 @@ def test_escape_through_a_linked_parent_of_a_new_file_is_refused(agent):
     assert os.listdir(outside) == ["x"]
 
 
+def test_escape_to_the_home_folder_makes_no_folder_named_tilde(agent):
+    home = dict.fromkeys(["HOME", "USERPROFILE"], str(agent.workspace.parent))
+    agent.result_of(call("write_file", path="~/.bashrc", content="x"), env=home)
+    assert os.listdir(agent.workspace) == [] and os.listdir(agent.workspace.parent) == ["app"]
+
+
 @pytest.mark.parametrize("path", [".env", ".env ", ".env::$DATA"])
 def test_dotenv_cannot_be_written(agent, path):
     agent.refuses("write_file", path=path, content="OPENAI_MODEL=mine")
@@ -70,6 +76,7 @@ def test_encodings_an_edit_of_gbk_is_refused_with_the_reason(agent):
         (b"p=1\r\nq=2\r\n", "p=1\nq=2", "p=1\nq=3", b"p=1\r\nq=3\r\n"),
         (b"p=1\r\nq=2\r\n", "p=1\r\nq=2", "p=1\r\nq=3", b"p=1\r\nq=3\r\n"),
         (b"p=1\r\nq=2\r\n", "\nq=2", "\nq=3", b"p=1\r\nq=3\r\n"),
+        (b"a\r\nb\r\n", "a\r\n", "a\nx\n", b"a\r\nx\r\nb\r\n"),
         (b"p=1\r\nq=2", "q=2", "q=2\nr=3", b"p=1\r\nq=2\r\nr=3"),
     ],
 )
@@ -87,7 +94,9 @@ def test_mixed_eol_keeps_every_other_byte(agent, old, new):
 
 @pytest.mark.parametrize("before, old", [("abc", "x"), ("", ""), ("go\ngo\ngo\n", "go\ngo\n")])
 def test_match_that_is_missing_empty_or_overlapping_is_refused(agent, before, old):
-    refused_edit(agent, before, old)
+    result = refused_edit(agent, before, old)
+    if agent.ours:
+        assert ("is empty" in result) == (old == "")
 
 
 def test_match_in_several_places_gives_their_line_numbers(agent):

@@ -9,7 +9,7 @@ from tests.harness import needs_bash
 def test_a_broken_tool_makes_the_demo_fail(tutor, quick_chapters, monkeypatch, tmp_path):
     broken = shutil.copytree(launch.CHAPTERS["ch02"], tmp_path / "ch02_single_tool")
     (broken / "files.py").write_text("def read_file(workspace, path):\n    return 'Hello'\n")
-    monkeypatch.setattr(launch, "CHAPTERS", {"ch02": broken})
+    monkeypatch.setattr(launch, "CHAPTERS", launch.CHAPTERS | {"ch02": broken})
     assert "request 2 should bring" in tutor("demo", "ch02", status=1).err
 
 

@@ -39,7 +39,9 @@ def test_a_typed_answer(line):
     assert reply_of(parse_reply(typed, SCHEMAS).body)["content"] == line
 
 
-@pytest.mark.parametrize("line", ["", 'read_file "open', "read_file a 1 2", "{broken"])
+@pytest.mark.parametrize(
+    "line", ["", 'read_file "open', "read_file a 1 2", "{broken", 'write_file a "\\"b\\""']
+)
 def test_a_slip_is_asked_again(line):
     with pytest.raises(BadInput):
         parse_reply(line, SCHEMAS)
@@ -49,6 +51,7 @@ def test_piped_lines_are_shared_with_ch00_and_their_end_ends_the_game(spawn, tmp
     typed = "北京天气？\nget_weather(北京)\n小雨\n"
     out = spawn("play", "--trace", "t.jsonl", "ch00", typed=typed, status=1)
     assert "|   Result of get_weather(北京): 小雨" in out and "no tools on offer" in out
+    assert "| (again) assistant: get_weather(北京)" in out
     assert "input has ended" in out and (tmp_path / "t.jsonl").read_bytes().count(b"\n") == 2
 
 

@@ -73,7 +73,8 @@ def test_unused_replies_and_extra_requests_are_problems():
 
 def test_the_server_takes_a_chunked_request():
     body = json.dumps({"model": "m", "messages": [USER]}).encode()
+    headers = {"Content-Type": "application/json"}
     with serving(ScriptedModel([say("Hello")]).respond) as server:
         connection = http.client.HTTPConnection(*server.server_address)
-        connection.request("POST", "/v1/chat/completions", iter([body[:9], body[9:]]))
+        connection.request("POST", "/v1/chat/completions", iter([body[:9], body[9:]]), headers)
         assert json.load(connection.getresponse())["choices"][0]["message"]["content"] == "Hello"

@@ -75,6 +75,8 @@ def test_200_steps_do_not_repeat_the_history_200_times(view):
 def test_the_trace_is_never_overwritten(tutor, view, tmp_path):
     view(text := as_lines(exchanges_for([])))
     tutor("view", "run.jsonl", "-o", "./run.jsonl", status=2)
+    shutil.copy(tmp_path / "run.jsonl", tmp_path / "other.jsonl")
+    tutor("view", "other.jsonl", "-o", "run.jsonl", status=2)
     assert (tmp_path / "run.jsonl").read_text("utf-8") == text
 
 
