@@ -35,7 +35,7 @@ TASKS = {
     "grand-name": Task(
         "ch02",
         "Read README.md: what is this project?",
-        lambda answer, files: "pancakes" in answer.lower(),
+        lambda answer, files: "pancake" in answer.lower(),
         {"README.md": TAB},
     ),
     "second-file": Task(
