@@ -74,7 +74,9 @@ def find_once(text: str, old_text: str) -> tuple[int, int]:
     while len(spans) < 10 and (match := pattern.search(text, spans[-1][0] + 1 if spans else 0)):
         spans.append(match.span())
     if not spans:
-        raise NotApplicable("old_text was not found. Read the file, and quote it exactly.")
+        near = "".join(old_text.split()) in "".join(text.split())
+        cause = "differs from the file in spaces or line ends" if near else "was not found"
+        raise NotApplicable(f"old_text {cause}. Read the file, and quote it exactly.")
     if len(spans) > 1:
         lines = ", ".join(str(text.count("\n", 0, start) + 1) for start, _ in spans)
         raise NotApplicable(f"old_text matches more than once (lines {lines}). Quote more of it.")

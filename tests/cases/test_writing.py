@@ -99,6 +99,12 @@ def test_match_that_is_missing_empty_or_overlapping_is_refused(agent, before, ol
         assert ("is empty" in result) == (old == "")
 
 
+@pytest.mark.ours
+@pytest.mark.parametrize("before, near", [("a \nb", True), ("a\rb", True), ("a\nc", False)])
+def test_match_that_fails_only_on_white_space_says_so(agent, before, near):
+    assert ("spaces or line ends" in refused_edit(agent, before, "a\nb")) == near
+
+
 def test_match_in_several_places_gives_their_line_numbers(agent):
     result = refused_edit(agent, "\n" * 16 + "twice\n" + "\n" * 11 + "twice\n", "twice")
     assert "17" in result and "29" in result
