@@ -1,12 +1,12 @@
 """Approval: what is done is what was shown, and only y or a means yes."""
 
 import os
+import sys
 
 import pytest
 
 from agent_tutor.script import call, say
-from tests.harness import ANSWER, link, needs_bash, needs_posix
-from tests.terminals import terminal
+from tests.harness import ANSWER, link, needs_bash
 
 pytestmark = pytest.mark.since("ch04")
 WRITE = call("write_file", path="a.txt", content="new\n")
@@ -16,6 +16,8 @@ WRITE = call("write_file", path="a.txt", content="new\n")
 def test_anything_but_y_is_no_and_the_model_is_told(agent, typed):
     run = agent.run(WRITE, say(ANSWER), typed=typed)
     assert run.results[0].startswith("Error:") and os.listdir(agent.workspace) == []
+    if agent.ours:
+        assert run.results[0].startswith("Error: NotAllowed:")
 
 
 @pytest.mark.parametrize(
@@ -39,10 +41,14 @@ def test_no_question_is_asked_about_a_call_that_would_fail(agent, doomed):
 def test_no_question_is_asked_about_a_read_only_file_or_no_change(agent, monkeypatch):
     agent.write("a.txt", "new\n")
     agent.write("locked.txt", "old")
-    monkeypatch.setattr("os.access", lambda path, mode: "locked" not in str(path))  # root can write
+    agent.write("locked-folder/x", "")
+    # Real permissions would not stop root, or Windows.
+    monkeypatch.setattr("os.access", lambda path, mode: "locked" not in os.path.basename(path))
     agent.spawn = False
-    run = agent.run(call("write_file", path="locked.txt", content="x"), WRITE, say(ANSWER))
-    assert "read-only" in run.results[0] and "Nothing to do" in run.results[1]
+    locked = [call("write_file", path=p, content="x") for p in ["locked.txt", "locked-folder/new"]]
+    run = agent.run(*locked, WRITE, call("bash", command=" "), say(ANSWER))
+    reasons = ["read-only", "read-only", "Nothing to do", "is empty"]
+    assert all(reason in result for reason, result in zip(reasons, run.results, strict=True))
     assert "Allow?" not in run.stderr
 
 
@@ -98,17 +104,33 @@ def test_the_question_names_the_file_behind_a_link(agent):
     assert "important.txt" in agent.run(WRITE, say(ANSWER), typed=["n"]).stderr
 
 
-@needs_posix
+def decide_slowly(agent, monkeypatch, meanwhile):
+    """Something happens between the diff being shown and the reader's y being read."""
+    real_open = open
+
+    def open_after_the_change(file, *args, **options):
+        if isinstance(file, int) and file == sys.stdin.fileno():
+            meanwhile()
+        return real_open(file, *args, **options)
+
+    agent.spawn = False
+    monkeypatch.setattr("builtins.open", open_after_the_change)
+    assert "changed while" in agent.run(WRITE, say(ANSWER), typed=["y"]).results[0]
+
+
 @pytest.mark.ours
-def test_a_file_that_changes_while_the_reader_decides_is_left_alone(agent):
+def test_a_file_that_changes_while_the_reader_decides_is_left_alone(agent, monkeypatch):
     agent.write("a.txt", "old")
-    with (
-        agent.serve([WRITE, say(ANSWER)]) as env,
-        terminal([*agent.command, "-q", "Go."], env=env, cwd=agent.workspace) as screen,
-    ):
-        screen.expect("Allow?")
-        agent.write("a.txt", "the reader's own edit")
-        screen.type("y\n")
-        assert screen.finish() == 0
+    decide_slowly(agent, monkeypatch, lambda: agent.write("a.txt", "the reader's own edit"))
     assert agent.read("a.txt") == b"the reader's own edit"
-    assert agent.model.requests[-1]["messages"][-1]["content"].startswith("Error:")
+
+
+@pytest.mark.ours
+def test_a_link_that_moves_while_the_reader_decides_is_left_alone(agent, monkeypatch):
+    def move():
+        (agent.workspace / "a.txt").unlink()
+        link(agent.workspace / "a.txt", agent.write("second", "old"))
+
+    link(agent.workspace / "a.txt", agent.write("first", "old"))
+    decide_slowly(agent, monkeypatch, move)
+    assert agent.read("first") == agent.read("second") == b"old"

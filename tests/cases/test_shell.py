@@ -1,5 +1,6 @@
 """bash: whatever the command does, the call ends in a bounded result."""
 
+import contextlib
 import os
 import shlex
 import sys
@@ -62,10 +63,13 @@ def test_background_job_does_not_hold_the_call_or_outlive_it(agent):
 @needs_bash
 @needs_posix
 def test_background_daemon_that_leaves_the_group_does_not_hold_the_call(agent):
-    code = "import os, time; os.setsid(); print(os.getpid(), file=open('pid', 'w')); time.sleep(20)"
+    code = "import os, time; os.setsid(); print(os.getpid(), file=open('pid', 'w')); time.sleep(9)"
+    code += "; open('ended', 'w')"
     command = f"python -c {shlex.quote(code)} & until [ -s pid ]; do sleep 0.01; done; echo up"
     assert "up" in agent.tool("bash", command=command)
-    os.kill(int(agent.read("pid")), 9)  # fails if the call waited for the daemon to end
+    assert not (agent.workspace / "ended").exists(), "the call waited for the daemon"
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(int(agent.read("pid")), 9)
 
 
 @needs_bash

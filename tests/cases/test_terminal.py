@@ -98,7 +98,7 @@ def test_a_question_is_shown_once_with_one_stream_redirected_and_no_readline(age
 
 
 @needs_posix
-@pytest.mark.only("ch03")
+@pytest.mark.only("ch04")
 def test_interrupt_while_waiting_for_the_model_exits_130(agent):
     released = threading.Event()
     script = [call("read_file", path="."), lambda request: released.wait(PATIENCE) and say("Late.")]
