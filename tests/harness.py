@@ -46,13 +46,14 @@ def search_path():
     return os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", "")])
 
 
-def clean_environment(dead_end):
+def clean_environment(dead_end, *python_path):
     """None of the reader's settings or proxies. A fall back to a public host goes nowhere."""
     env = {
         name: value
         for name, value in os.environ.items()
         if not name.upper().startswith(("OPENAI_", "AGENT_")) and "PROXY" not in name.upper()
     }
+    env["PYTHONPATH"] = os.pathsep.join(map(str, [ROOT / "tests/startup", *python_path]))
     return env | {"HTTPS_PROXY": f"http://{dead_end}", "PATH": search_path()}
 
 
@@ -116,7 +117,7 @@ class Agent:
                 base["AGENT_SHELL"] = BASH
             if self.impl:
                 # `python -m my_agent` is found, and load_dotenv() cannot bring in a real provider.
-                base["PYTHONPATH"] = os.pathsep.join([os.getcwd(), base.get("PYTHONPATH", "")])
+                base["PYTHONPATH"] = os.pathsep.join([os.getcwd(), os.getenv("PYTHONPATH", "")])
                 if settings.get("OPENAI_BASE_URL"):
                     base["PYTHON_DOTENV_DISABLED"] = "1"
             yield base | settings

@@ -42,7 +42,7 @@ def spawn(tmp_path, dead_end):
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             cwd=tmp_path,
-            env=clean_environment(dead_end) | {"PYTHONPATH": str(ROOT)},
+            env=clean_environment(dead_end, ROOT),
             timeout=PATIENCE,
         )
         assert done.returncode == status, done.stdout

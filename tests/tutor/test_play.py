@@ -57,7 +57,7 @@ def test_piped_lines_are_shared_with_ch00_and_their_end_ends_the_game(spawn, tmp
 
 @needs_posix
 def test_a_terminal_is_shared_with_ch04s_questions_and_ctrl_c(tmp_path, dead_end):
-    env = clean_environment(dead_end) | {"PYTHONPATH": str(ROOT), "OPENAI_TIMEOUT": "0.001"}
+    env = clean_environment(dead_end, ROOT) | {"OPENAI_TIMEOUT": "0.001"}
     command = [sys.executable, "-m", "agent_tutor", "play", "ch04"]
     with terminal(command, env=env, cwd=tmp_path) as screen:
         screen.expect("You: ")
