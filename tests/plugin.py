@@ -99,10 +99,10 @@ def no_backoff(monkeypatch):
 @pytest.fixture
 def agent(request, chapter, copies, dead_end, tmp_path):
     option = request.config.option
-    # Importing the SDK takes most of a second. So a chapter's specification starts the chapter
-    # that it introduces as a process, and everything else runs the same main.py in-process.
-    specification = request.path.name.startswith(f"test_{chapter}")
-    spawn = option.spawn or specification or request.node.get_closest_marker("process")
+    # Importing the SDK takes most of a second. So a core test starts the chapter that introduces
+    # it as a process, and the long tail runs the same main.py in-process.
+    introduces = request.path.name.startswith(f"test_{chapter}") and "core" in request.keywords
+    spawn = option.spawn or introduces or request.node.get_closest_marker("process")
     return Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
 
 

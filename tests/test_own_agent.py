@@ -1,5 +1,6 @@
 """--impl, both ways: a sound agent passes core, and each classic mistake fails its own test."""
 
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import pytest
 from tests.harness import ROOT, needs_bash
 
 SOUND = (ROOT / "tests/data/small_agent.py").read_text("utf-8")
+SPECS = sorted(ROOT.glob("tests/test_ch0*.py"))
 # The test that names the mistake: the right code, the wrong code, and what the reader is told.
 MISTAKES = {
     "assistant_message_is_appended": ("messages.append(reply)", "pass", "no assistant message"),
@@ -27,7 +29,8 @@ MISTAKES = {
 
 def judge(*flags, cwd=ROOT):
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-m", "core", *flags]
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace")
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONIOENCODING": "utf-8"}
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -36,16 +39,20 @@ def verdicts(tmp_path_factory):
         right, wrong, _ = MISTAKES[name]
         assert SOUND.count(right) == 1
         (folder / f"{name}.py").write_text(SOUND.replace(right, wrong), "utf-8")
-        return judge("--chapter=ch03", f"--impl=python {name}.py", "-k", name, ROOT, cwd=folder)
+        return judge("--chapter=ch03", f"--impl=python {name}.py", "-k", name, *SPECS, cwd=folder)
 
     folder = tmp_path_factory.mktemp("mistakes")
     with ThreadPoolExecutor(2) as pool:
-        return dict(zip(MISTAKES, pool.map(with_mistake, MISTAKES), strict=True))
+        sound = pool.submit(
+            judge, "--chapter", "ch04", "--impl", "python tests/data/small_agent.py"
+        )
+        done = dict(zip(MISTAKES, pool.map(with_mistake, MISTAKES), strict=True))
+    return done | {"sound": sound.result()}
 
 
 @needs_bash
-def test_an_agent_written_from_the_lessons_passes_core():
-    done = judge("--chapter", "ch04", "--impl", "python tests/data/small_agent.py")
+def test_an_agent_written_from_the_lessons_passes_core(verdicts):
+    done = verdicts["sound"]
     assert done.returncode == 0 and "16 passed" in done.stdout, done.stdout
 
 
