@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    exchanges, _ = read_trace(args.trace)
     if not importlib.util.find_spec("jinja2"):
         raise BadInput("prompt needs Jinja2: python -m pip install jinja2")
-    exchanges, _ = read_trace(args.trace)
     step = len(exchanges) if args.step is None else args.step
     if not 1 <= step <= len(exchanges):
         raise BadInput(f"--step must be from 1 to {len(exchanges)}.")

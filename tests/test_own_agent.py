@@ -39,7 +39,7 @@ def verdicts(tmp_path_factory):
         right, wrong, _ = MISTAKES[name]
         assert SOUND.count(right) == 1
         (folder / f"{name}.py").write_text(SOUND.replace(right, wrong), "utf-8")
-        return judge("--chapter=ch03", f"--impl=python {name}.py", "-k", name, *SPECS, cwd=folder)
+        return judge(*SPECS, "--chapter=ch03", f"--impl=python {name}.py", "-k", name, cwd=folder)
 
     folder = tmp_path_factory.mktemp("mistakes")
     with ThreadPoolExecutor(2) as pool:

@@ -59,8 +59,8 @@ def test_an_edit_changes_only_the_matched_bytes_or_nothing(
     try:
         ch04.files.edit_file(tmp_path, "a.txt", old, new).run()
     except ch04.errors.NotApplicable:
-        whole = plain(head + old + tail)
-        assert not old or sum(whole.startswith(plain(old), i) for i in range(len(whole))) > 1
+        pattern = re.escape(plain(old)).replace("\\\n", r"\r?\n")
+        assert not old or len(re.findall(f"(?={pattern})", head + old + tail)) > 1
         assert file.read_bytes() == before
     else:
         forms = {new, plain(new).replace("\n", "\r\n")}

@@ -1,6 +1,7 @@
 """What every command shares, and the two smallest: diff and run."""
 
 import importlib.util
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,7 @@ def test_bad_input_gets_a_message_and_exit_2(tutor, tmp_path, line, cause):
     "line, fix", [("prompt t", "install jinja2"), ("demo ch00", "requirements")]
 )
 def test_a_missing_package_is_named_with_the_way_to_get_it(tutor, monkeypatch, line, fix):
+    Path("t").write_text('{"request": {"messages": []}}')
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     assert fix in tutor(*line.split(), status=2).err
 
