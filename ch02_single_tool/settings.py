@@ -46,9 +46,9 @@ def read_dotenv(file: Path) -> Found:
         data = file.read_bytes() if file.is_file() else b""
     except OSError as error:
         raise BadSettings(f"Cannot read {file}: {error}") from error
-    # PowerShell's > writes UTF-16, Notepad may add a BOM, and comments may be in GBK.
+    # Notepad may add a BOM, comments may be in GBK, and PowerShell's > writes UTF-16.
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    text = data.decode(encoding, "replace")
+    text = data.decode(encoding, "replace").replace("\0", "")  # its >> appends UTF-16 to anything
     values = dotenv_values(stream=io.StringIO(text))
     for name in re.findall(r"(?m)^ *(?:export )?((?:OPENAI_|AGENT_SHELL)[A-Z_]*)\b", text):
         if values.get(name) is None:  # a line that dotenv skips could be the sandbox

@@ -32,6 +32,7 @@ OTHERS = {
     "sys.stdin and sys.stdin.isatty()": "sys.stdin.isatty()",
     'reply["role"] = "assistant"': "pass",
     'encoding = "utf-16" if': 'encoding = "utf-8" if',
+    '.replace("\\0", "")': "",
     "del messages[before:]": "pass",
     "messages.append(echo(reply))\n        if": "messages.append(reply)\n        if",
     "json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()": "pass",

@@ -34,6 +34,7 @@ def dotenv(agent):
 SAVED = {
     "bom-crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", " \r\n").encode("utf-16"),
+    "appended": lambda text: b"# in UTF-8\n" + text.replace("\n", "\r\n").encode("utf-16-le"),
     "gbk": lambda text: f"# 我的设置\n{text}".encode("gbk"),
     "shell": lambda text: text.replace("OPENAI", "export OPENAI").replace("=", " = ").encode(),
 }
