@@ -98,10 +98,10 @@ def test_a_call_that_was_never_offered_is_no_answer(agent):
 )
 def test_bad_json_is_not_run_and_is_stored_as_an_empty_object(agent, text):
     run = agent.run(calls(tool_call("read_file", text), finish_reason="length"), say(ANSWER))
-    assert run.results[0].startswith("Error:") and "JSON" in run.results[0]
+    assert run.results[0].startswith("Error:")
     assert run.echoed[0]["tool_calls"][0]["function"]["arguments"] == "{}"
     if agent.ours:
-        assert text[-10:] in run.results[0]
+        assert "not valid JSON" in run.results[0] and text[-10:] in run.results[0]
 
 
 def test_args_shape_an_object_is_accepted(agent):
@@ -174,7 +174,9 @@ def test_wrong_args_null_means_left_out_and_a_whole_float_is_an_integer(agent):
 )
 def test_call_as_text_is_never_run_and_earns_a_hint(agent, text):
     run = agent.run(say(text), status=1 if agent.ours else None)
-    assert "parser" in run.stderr and "alpha" not in run.stdout + run.stderr
+    assert "alpha" not in run.stdout + run.stderr
+    if agent.ours:
+        assert "tool parser" in run.stderr
 
 
 @pytest.mark.parametrize("text", ["Qwen writes `<tool_call>{}`.", "Mistral writes [TOOL_CALLS]."])

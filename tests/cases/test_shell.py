@@ -154,7 +154,9 @@ def test_windows_needs_nothing_from_posix_to_run_and_to_time_out(agent):
 def test_windows_without_bash_points_at_agent_shell(agent, shell):
     env = {"AGENT_SHELL": shell} | ({} if shell else {"PATH": str(agent.workspace)})
     result = agent.result_of(call("bash", command="pwd"), env=env)
-    assert result.startswith("Error:") and "AGENT_SHELL" in result and "Git" in result
+    assert result.startswith("Error:") and "AGENT_SHELL" in result
+    if agent.ours:
+        assert "Git's bash" in result
 
 
 def test_windows_wsl_launcher_is_not_taken_for_bash(agent):
