@@ -1,17 +1,16 @@
 """The sandbox in docs/safety.md. Each escape is first shown to work without it."""
 
-import shutil
 import socket
 
 import pytest
 
 from agent_tutor.script import call
 from tests.cases.test_shell import BEAT, assert_stopped
-from tests.sandbox import sandbox_line
+from tests.sandbox import sandbox_line, sandbox_works
 
 pytestmark = [
     pytest.mark.since("ch04"),
-    pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap, on Linux"),
+    pytest.mark.skipif(not sandbox_works(), reason="needs Linux, and a bubblewrap that works"),
 ]
 
 

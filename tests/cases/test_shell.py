@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import shutil
 import sys
 import time
 
@@ -23,6 +24,7 @@ def assert_stopped(agent, heartbeat):
     assert agent.read(heartbeat) == before, "the command is still running"
 
 
+PYTHON = shlex.quote(sys.executable)
 BEAT = "echo >> beat; (for i in $(seq 200); do echo >> beat; sleep 0.05; done)"
 
 
@@ -44,7 +46,7 @@ def test_failure_by_a_signal_names_it(agent):
 @needs_bash
 def test_timeout_keeps_early_output_and_kills_the_children(agent):
     result = agent.tool(
-        "bash", command=f"python -c 'print(\"early\"); input()' < <({BEAT})", timeout=1
+        "bash", command=f"{PYTHON} -c 'print(\"early\"); input()' < <({BEAT})", timeout=1
     )
     assert "early" in result and result.replace("early", "").strip()
     if agent.ours:
@@ -65,7 +67,7 @@ def test_background_job_does_not_hold_the_call_or_outlive_it(agent):
 def test_background_daemon_that_leaves_the_group_does_not_hold_the_call(agent):
     code = "import os, time; os.setsid(); print(os.getpid(), file=open('pid', 'w')); time.sleep(9)"
     code += "; open('ended', 'w')"
-    command = f"python -c {shlex.quote(code)} & until [ -s pid ]; do sleep 0.01; done; echo up"
+    command = f"{PYTHON} -c {shlex.quote(code)} & until [ -s pid ]; do sleep 0.01; done; echo up"
     assert "up" in agent.tool("bash", command=command)
     assert not (agent.workspace / "ended").exists(), "the call waited for the daemon"
     with contextlib.suppress(ProcessLookupError):
@@ -81,6 +83,7 @@ def test_stdin_takes_none_of_the_readers_keystrokes(agent):
 
 
 @needs_bash
+@pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
 def test_stdin_git_opens_no_editor_and_no_pager(agent):
     git = "git -c user.name=t -c user.email=t@example.invalid -c commit.gpgsign=false"
     steps = ["init -q", "commit --allow-empty -qm first", "log", "commit --allow-empty"]
