@@ -7,15 +7,16 @@ import shutil
 import sys
 from pathlib import Path
 
-FOLDERS = sorted(Path(__file__).resolve().parent.parent.glob("ch0[0-4]_*"))
+NAMES = ["ch00_manual_protocol", "ch01_chat", "ch02_single_tool", "ch03_agent_loop", "ch04_tools"]
+FOLDERS = [Path(__file__).resolve().parent.parent / name for name in NAMES]
 
 # The files that each chapter adds or changes. Every other file is the previous chapter's.
 OWN = [
-    "main cli model reply settings terminal",
-    "main conversation",
-    "main cli calls errors files pipeline schema tools workspace",
-    "main cli files hints workspace",
-    "main cli conversation files pipeline schema tools approval changes shell text",
+    "minimal main cli model reply settings terminal",
+    "minimal main conversation",
+    "minimal main cli calls errors files pipeline schema tools workspace",
+    "minimal main cli files hints workspace",
+    "minimal main cli conversation files pipeline schema tools approval changes shell text",
 ]
 
 
