@@ -1,10 +1,13 @@
 """Reading a reply. It stays as the server sent it, less the nulls."""
 
+import re
 from typing import Any
 
-from terminal import brief, note
+from terminal import note
 
 JSON = dict[str, Any]
+DROPPED = "The server may have dropped old messages: give it a longer context, or use /clear."
+THOUGHT = re.compile(r"\A(\s*<think>.*?(</think>|\Z))+", re.DOTALL)  # MiniMax, and a local Qwen
 
 
 class NoAnswer(Exception):
@@ -27,18 +30,28 @@ def read_reply(response: object) -> JSON | None:
     usage = fields(fields(response).get("usage"))
     tokens = f"{usage.get('prompt_tokens', '?')} in, {usage.get('completion_tokens', '?')} out"
     note(f"[reply]  finish_reason={choice.get('finish_reason')}, tokens: {tokens}")
+    if choice.get("finish_reason") in ("length", "content_filter"):
+        note("[notice] The server cut this reply short, so it is incomplete.")
     reply["role"] = "assistant"
     if not reply.get("tool_calls"):
         reply.pop("tool_calls", None)  # vLLM sends [], which is refused when it comes back
     return reply
 
 
+def check_count(messages: list[JSON], response: object) -> None:
+    """Ollama drops what does not fit, and says nothing. A token is seldom over five bytes."""
+    sent = sum(len(str(message.get("content")).encode(errors="replace")) for message in messages)
+    counted = fields(fields(response).get("usage")).get("prompt_tokens")
+    if sent > 4000 and isinstance(counted, int) and 0 < counted < sent / 10:
+        note(f"[notice] {sent} bytes were counted as {counted} tokens. {DROPPED}")
+
+
 def text_of(reply: JSON) -> str:
     content = reply.get("content", "")
-    if isinstance(content, str):
-        return content
-    parts = map(fields, content)  # Mistral sends a list of thinking and text parts
-    return "".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
+    if not isinstance(content, str):
+        parts = map(fields, content)  # Mistral sends a list of thinking and text parts
+        content = "".join(str(part.get("text", "")) for part in parts if part.get("type") == "text")
+    return THOUGHT.sub("", content)
 
 
 def final_text(reply: JSON) -> str:
@@ -46,5 +59,6 @@ def final_text(reply: JSON) -> str:
     if "tool_calls" in reply:
         raise NoAnswer("The model called a tool, but none was offered.")
     if not text:
-        raise NoAnswer(f"The model's reply is empty: {brief(str(reply))}")
+        rest = [f"\n{name}: {value}" for name, value in reply.items() if value and name != "role"]
+        raise NoAnswer(f"The model's reply is empty of answer text.{''.join(rest)}")
     return text

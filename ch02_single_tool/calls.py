@@ -4,20 +4,23 @@ import json
 import re
 import secrets
 
+from advice import PARSER
 from errors import Malformed
 from reply import JSON, NoAnswer, fields, text_of
 from terminal import note
 
-# A model's own markup for a call, which the server should have turned into tool_calls.
-MARKUP = re.compile(
-    r"<tool_call>(\w|\s*[\[{<])|<[｜|]+(DSML|tool.call)|<function=|\[TOOL_CALLS\] ?[\w\[]"
-    r'|^\s*\{\s*"name": *"\w+",\s*"(arguments|parameters)":'
-)
+# A model's own markup for a call, which the server should have turned into tool_calls. Its tag
+# opens the reply or names a tool, and its line does not go on as a sentence.
+TAG = r"(<[^\s<>]*(tool.?(call|use)|function(.?call|=)|invoke )[^<>]*>|\[TOOL_CALLS\])"
+NAMED = r"(?s:.{,200}?)(name\W{1,4}\w|[=>\]]\n?[\w.]+\s*[\n<>\[({])"
+NO_SENTENCE = r"([\w.]*|.*[>}\]]|\s*[{\[][^<\n]*[^<\n.。])\s*$"
+BARE = r'\A(<[^<>]*>)?\s*\[?\s*\{\s*"name": *"[\w.-]+",\s*"(arguments|parameters)":'
+MARKUP = re.compile(rf"(\A|(?=[<\[])(?={NAMED})){TAG}{NO_SENTENCE}|{BARE}", re.ASCII | re.MULTILINE)
 QUOTED = re.compile(r"```.*?```|`[^`\n]*`|<think>.*?</think>", re.DOTALL)
 
 
 def wants_a_tool(reply: JSON) -> bool:
-    return "tool_calls" in reply or bool(MARKUP.search(QUOTED.sub("", text_of(reply))))
+    return "tool_calls" in reply or bool(MARKUP.search(QUOTED.sub("", text_of(reply)).strip()))
 
 
 def mend(reply: JSON) -> JSON:
@@ -27,14 +30,14 @@ def mend(reply: JSON) -> JSON:
     if text := text_of(reply).strip():
         note(f"[text]   {text}")
     if not isinstance(reply.get("tool_calls"), list):
-        raise NoAnswer("The call came as text, so it was not run. Check the server's tool parser.")
+        raise NoAnswer(f"The call came as text, so it was not run.\n{PARSER}")
     calls: list[JSON] = []
     for call in map(fields, reply["tool_calls"]):
         taken = [earlier["id"] for earlier in calls]
         if not isinstance(call.get("id"), str) or call["id"] in ["", *taken]:
             call["id"] = secrets.token_hex(5)[:9]  # Mistral takes only 9 letters and digits
         function = fields(call.get("function"))
-        function["name"] = str(function.get("name") or "unnamed")
+        function["name"] = str(function.get("name") or "").strip() or "unnamed"
         if not isinstance(arguments := function.get("arguments") or {}, str):
             function["arguments"] = json.dumps(arguments, ensure_ascii=False)  # from llama.cpp
         calls.append({**call, "type": "function", "function": function})

@@ -4,11 +4,11 @@ from argparse import Namespace
 
 from calls import echo, mend, wants_a_tool
 from cli import parse_args, run
-from conversation import all_or_nothing, questions
+from conversation import all_or_nothing, questions, resumed
 from model import Model
 from pipeline import execute
-from reply import JSON, NoAnswer, final_text
-from terminal import show
+from reply import JSON, NoAnswer, final_text, text_of
+from terminal import note, show
 from tools import TOOLS
 
 SYSTEM_PROMPT = """\
@@ -28,6 +28,7 @@ def answer(model: Model, messages: list[JSON], args: Namespace) -> str:
 
     reply = model.chat(messages)  # no tools this time: the model has to answer
     if wants_a_tool(reply):
+        note(f"[wanted] {reply.get('tool_calls') or text_of(reply)}")
         raise NoAnswer("The model wants a second round of calls. That takes a loop: see ch03.")
     messages.append(echo(reply))
     return final_text(reply)
@@ -37,9 +38,9 @@ def main() -> None:
     args = parse_args(__doc__)
     model = Model(args.verbose, args.trace)
     messages = [{"role": "system", "content": SYSTEM_PROMPT}]
-    for question in questions(args.query):
+    for question in questions(args.query, messages):
         with all_or_nothing(messages, last=bool(args.query)):
-            messages.append({"role": "user", "content": question})
+            messages += resumed(question) or [{"role": "user", "content": question}]
             show(answer(model, messages, args))
 
 

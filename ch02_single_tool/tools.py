@@ -18,14 +18,8 @@ TABLE: dict[str, JSON] = {
     },
 }
 
+SHOWN = ["description", "parameters"]
 TOOLS = [
-    {
-        "type": "function",
-        "function": {
-            "name": name,
-            "description": tool["description"],
-            "parameters": tool["parameters"],
-        },
-    }
+    {"type": "function", "function": {"name": name} | {field: tool[field] for field in SHOWN}}
     for name, tool in TABLE.items()
 ]

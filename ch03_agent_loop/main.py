@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from calls import echo, mend
 from cli import parse_args, run
-from conversation import all_or_nothing, questions
+from conversation import all_or_nothing, questions, resumed
 from model import Model
 from pipeline import execute
 from reply import JSON, NoAnswer, final_text
@@ -33,9 +33,9 @@ def main() -> None:
     args = parse_args(__doc__)
     model = Model(args.verbose, args.trace)
     messages = [{"role": "system", "content": SYSTEM_PROMPT}]
-    for question in questions(args.query):
+    for question in questions(args.query, messages):
         with all_or_nothing(messages, last=bool(args.query)):
-            messages.append({"role": "user", "content": question})
+            messages += resumed(question) or [{"role": "user", "content": question}]
             show(answer(model, messages, args))
 
 

@@ -9,18 +9,9 @@ from pathlib import Path
 from dotenv import dotenv_values, find_dotenv
 from openai import OpenAI, OpenAIError
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("-q", "--query", help="ask this one question, then exit")
-args = parser.parse_args()
-
 # One source for all three, so that a key left in the shell never goes to the host in .env.
 settings = os.environ if os.getenv("OPENAI_BASE_URL") else dotenv_values(find_dotenv() or ".env")
-for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
-    if not settings.get(setting):
-        sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
-client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
-MODEL = settings["OPENAI_MODEL"]
-
+MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\
 You help the user with the project in the current folder.
 Read files instead of guessing. Paths are relative to that folder.
@@ -34,7 +25,7 @@ TOOLS = [  # the menu: all that the model ever learns about a tool
             "description": "Read a text file in the project.",
             "parameters": {
                 "type": "object",
-                "properties": {"path": {"type": "string"}},
+                "properties": {"path": {"type": "string", "description": "Such as README.md"}},
                 "required": ["path"],
             },
         },
@@ -45,7 +36,7 @@ TOOLS = [  # the menu: all that the model ever learns about a tool
 def locate(path: str) -> Path:
     file = Path(path).resolve()  # follow .. and links first, or the check can be fooled
     if not file.is_relative_to(Path.cwd().resolve()) or file.name.lower().startswith(".env"):
-        raise PermissionError(f"{path} is off limits.")
+        raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
     return file
 
 
@@ -71,7 +62,7 @@ def execute(call) -> str:
     return result
 
 
-def answer(messages: list) -> str:
+def answer(client: OpenAI, messages: list) -> str:
     for _ in range(25):  # not `while True`: a confused model can call for ever
         response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
         message = response.choices[0].message
@@ -84,17 +75,26 @@ def answer(messages: list) -> str:
     sys.exit("No answer after 25 steps.")
 
 
-messages = [{"role": "system", "content": SYSTEM_PROMPT}]
-try:
-    while True:
-        question = args.query or input("You: ")
-        if question == "exit":
-            break
-        messages.append({"role": "user", "content": question})
-        print(answer(messages))
-        if args.query:
-            break
-except OpenAIError as error:
-    sys.exit(f"The request failed: {error!r}")
-except (EOFError, KeyboardInterrupt):
-    sys.exit(1 if args.query else 0)  # with -q, an answer was still due
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    args = parser.parse_args()
+    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(setting):
+            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    try:
+        while True:
+            question = args.query or input("You: ")
+            if question == "exit":
+                break
+            messages.append({"role": "user", "content": question})
+            print(answer(client, messages))
+            if args.query:
+                break
+    except OpenAIError as error:
+        sys.exit(f"The request failed: {error!r}")
+    except (EOFError, KeyboardInterrupt):
+        sys.exit(1 if args.query else 0)  # with -q, an answer was still due

@@ -5,7 +5,17 @@ import importlib
 import io
 import locale
 import sys
-from unicodedata import category
+import time
+from unicodedata import category, normalize
+
+from settings import hide
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+    import termios
+    import tty
 
 # Control and format characters. Printed raw, they could move the cursor, or hide or reverse text.
 UNSAFE = {"Cc", "Cf", "Zl", "Zp"}
@@ -20,7 +30,8 @@ def set_up_terminal() -> None:
             stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
     if sys.stdin and sys.stdin.isatty():
         with contextlib.suppress(ImportError):  # Windows has none, and needs none
-            importlib.import_module("readline")  # so that backspace removes a whole character
+            readline = importlib.import_module("readline")  # backspace takes a whole character
+            readline.parse_and_bind("set enable-bracketed-paste on")  # a paste waits for Enter
 
 
 def printable(text: str) -> str:
@@ -38,7 +49,7 @@ def show(answer: str) -> None:
 
 
 def note(text: str, end: str = "\n") -> None:
-    print(printable(text), end=end, file=sys.stderr, flush=True)
+    print(printable(hide(text)), end=end, file=sys.stderr, flush=True)
 
 
 def decode(typed: bytes | str) -> str:
@@ -50,12 +61,43 @@ def decode(typed: bytes | str) -> str:
         return data.decode(locale.getpreferredencoding(), "replace").strip()
 
 
+def plain(typed: str) -> str:
+    """A typed word, however an input method has dressed it."""
+    return normalize("NFKC", typed).lower().rstrip(".。!")
+
+
 def ask(prompt: str) -> str:
-    """One line from the reader. Raises EOFError at the end of input."""
+    """One line from the reader, or all the lines of a paste. EOFError at the end of input."""
+    lines = [read_line(prompt)]
+    with contextlib.suppress(EOFError):
+        while more_is_waiting():
+            lines.append(read_line(""))
+    return decode(b"\n".join(lines))
+
+
+def more_is_waiting(discard: bool = False) -> bool:
+    """How a paste is told from typing: after a typed line, there is nothing more to read."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False  # a pipe is a script, where each line is meant for the next question
+    time.sleep(0.1 if discard else 0.02)  # a long paste arrives in pieces
+    if sys.platform == "win32":
+        waiting = bool(msvcrt.kbhit())
+        while discard and msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        mode = termios.tcgetattr(0)
+        tty.setcbreak(0, termios.TCSANOW)  # there and back, so that an unfinished line counts
+        termios.tcsetattr(0, termios.TCSANOW, mode)
+        waiting = any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+        termios.tcsetattr(0, termios.TCSAFLUSH if discard else termios.TCSANOW, mode)
+    return waiting
+
+
+def read_line(prompt: str) -> bytes:
     if not sys.stdin:
         raise EOFError("There is no input.")
     if sys.stdin.isatty() and sys.stdout.isatty():
-        return decode(input(prompt))
+        return input(prompt).encode(errors="surrogateescape")
     note(prompt, end="")  # input() would put it on stdout, among the answers
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
         line = stdin.readline()
@@ -63,7 +105,7 @@ def ask(prompt: str) -> str:
         note(decode(line))  # a pipe does not echo
     if not line:
         raise EOFError("The input has ended.")
-    return decode(line)
+    return line.rstrip(b"\r\n")
 
 
 def ask_until_answered(prompt: str) -> str:

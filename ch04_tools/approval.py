@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from errors import NotAllowed
-from terminal import ask, note
+from terminal import ask, more_is_waiting, note, plain
 
 always_allowed: set[str] = set()
 
@@ -25,11 +25,15 @@ def approve(plan: Plan, yes: bool) -> None:
         note(f"       | {line}")  # the margin keeps the model's text apart from our question
     if yes or plan.preview in always_allowed:
         return
+    while more_is_waiting(discard=True):
+        pass  # what was typed or pasted before the question cannot be its answer
     try:
-        choice = ask("Allow? [y/n/a=always] " if plan.repeatable else "Allow? [y/n] ").lower()
+        typed = ask("Allow? [y/n/a=always] " if plan.repeatable else "Allow? [y/n] ")
     except EOFError:
-        choice = "n"
-    if choice == "a" and plan.repeatable:
+        typed = ""
+    if plain(typed) in ("a", "always") and plan.repeatable:
         always_allowed.add(plan.preview)
-    elif choice != "y":
+    elif plain(typed) in ("", "n", "no"):
         raise NotAllowed("The user said no. Do not try to get around it; ask what they want.")
+    elif plain(typed) not in ("y", "yes", "是"):
+        raise NotAllowed(f"The user said no, in these words: {typed}")

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import shutil
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from text import BOMS
 from workspace import existing_file, locate
 
 MAX_FILE = 10_000_000
+LONG_MIDDLE = re.compile(rb"(?<=.{80})(?![\x80-\xbf]).{200,}(?![\x80-\xbf])(?=.{80})")  # in UTF-8
 
 
 def snapshot(workspace: Path, path: str) -> bytes | None:
@@ -26,7 +27,9 @@ def snapshot(workspace: Path, path: str) -> bytes | None:
         return stream.read(MAX_FILE + 1)
 
 
-def plan_change(workspace: Path, path: str, before: bytes | None, after: bytes) -> Plan:
+def plan_change(
+    workspace: Path, path: str, before: bytes | None, after: bytes, notice: str = ""
+) -> Plan:
     file = locate(workspace, path)
     folder = next(parent for parent in file.parents if parent.exists())
     if not folder.is_dir() or path.endswith(("/", "\\")):
@@ -34,20 +37,39 @@ def plan_change(workspace: Path, path: str, before: bytes | None, after: bytes) 
     if not os.access(folder, os.W_OK) or (before is not None and not os.access(file, os.W_OK)):
         raise NotApplicable(f"{path} is read-only. Tell the user.")
     if after == before:
-        return Plan(lambda: f"Nothing to do: {path} has that content already.")
+        return Plan(lambda: f"{notice}Nothing to do: {path} has that content already.")
 
     def run() -> str:
         # The reader may take minutes to decide. What is done must be what was shown.
         if locate(workspace, path) != file or snapshot(workspace, path) != before:
             raise NotApplicable(f"{path} changed while the user was deciding. Read it again.")
         save(file, after)
-        return f"Wrote {len(after)} bytes to {path}."
+        return f"{notice}Wrote {len(after)} bytes to {path}."
 
     title = f"{'Create' if before is None else 'Change'} {file.relative_to(workspace).as_posix()!r}"
-    shown = before or b""
-    if len(shown) > MAX_FILE:
-        title, shown = f"{title}: over 10 MB is thrown away, and replaced with", b""
-    return Plan(run, "\n".join([title, *diff(split(shown), split(after))]))
+    if (size := len(before or b"")) > min(len(after) + 1_000_000, MAX_FILE):
+        title += f": over {size // 1_000_000} MB is thrown away"
+        return Plan(run, "\n".join([*diff([], split(after)), title]))
+    old, new, skip = narrow(before or b"", after)
+    lines = diff(split(old), split(new), skip, skip)
+    added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
+    # New text is shown whole. The title comes last, so that it stands beside the question.
+    text = "\n".join([*lines, f"{title} (lines: +{added} -{removed})"])
+    text = re.sub(r"(?m)^((?:-.*\n){10})(?:-.*\n){10,}", r"\1[... more removed lines ...]\n", text)
+    return Plan(run, re.sub(r"(?m)^([- ].{1000}).+", r"\1[... more of this line ...]", text))
+
+
+def narrow(old: bytes, new: bytes) -> tuple[bytes, bytes, int]:
+    """The part that differs, with a few lines around it, and the number of lines before those."""
+    old, new = (d.decode("utf-16", "ignore").encode() if d[:2] in BOMS else d for d in (old, new))
+    head = sum(takewhile(bool, map(eq, old, new)))
+    tail = sum(takewhile(bool, map(eq, old[head:][::-1], new[head:][::-1])))
+    lead = b"\n".join(old[:head].rsplit(b"\n", 4)[-4:])
+    trail = b"".join(islice(io.BytesIO(old[len(old) - tail :]), 7))
+    lead, trail = (LONG_MIDDLE.sub(b"[... unchanged ...]", part) for part in (lead, trail))
+    skip = max(old.count(b"\n", 0, head) - 3, 0)
+    old, new = (lead + data[head : len(data) - tail] + trail for data in (old, new))
+    return old, new, skip
 
 
 def split(data: bytes) -> list[str]:
@@ -55,15 +77,16 @@ def split(data: bytes) -> list[str]:
     return io.StringIO(text, newline="\n").readlines()
 
 
-def diff(old: list[str], new: list[str]) -> list[str]:
-    # difflib can take minutes on a big file, so it gets only the part that differs.
-    skip = max(sum(takewhile(bool, map(eq, old, new))) - 3, 0)
-    old, new = old[skip:], new[skip:]
-    tail = max(sum(takewhile(bool, map(eq, reversed(old), reversed(new)))) - 6, 0)
-    lines = []
-    for line in list(difflib.unified_diff(old[: len(old) - tail], new[: len(new) - tail]))[2:]:
+def diff(old: list[str], new: list[str], i: int = 0, j: int = 0) -> list[str]:
+    """`i` and `j` count the lines before. difflib is slow on many lines, so they are halved."""
+    third, skipped, lines = len(old) // 3, {"-": i, "+": j}, []
+    match = difflib.SequenceMatcher(None, old, new).find_longest_match(third, 2 * third)
+    if third > 100 and match.size:
+        a, b = match.a + match.size // 2, match.b + match.size // 2
+        return diff(old[:a], new[:b], i, j) + diff(old[a:], new[b:], i + a, j + b)
+    for line in list(difflib.unified_diff(old, new))[2:]:
         if line.startswith("@@"):
-            line = re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + skip), line)
+            line = re.sub(r"(?<=([-+]))\d+", lambda n: str(int(n[0]) + skipped[n[1]]), line)
         lines.append(line[:-1] if line.endswith("\n") else line + "\n\\ No newline at end of file")
     return lines
 

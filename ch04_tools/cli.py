@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -32,6 +33,10 @@ def parse_args(description: str | None) -> argparse.Namespace:
 
 def run(main: Callable[[], None]) -> None:
     set_up_terminal()
+    # These would end us on the spot. sys.exit() goes through the `finally` that kills a command.
+    for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has said otherwise
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         main()
     except BadSettings as error:

@@ -1,26 +1,29 @@
 """The file tools. Each checks that the call applies, and returns a plan."""
 
+import codecs
 import re
 import shlex
 from itertools import islice
 from pathlib import Path
 
+from alike import exactly, find_alike, search
 from approval import Plan
 from changes import MAX_FILE, plan_change, snapshot
 from errors import NotApplicable
 from hints import listing
+from settings import hide
 from text import encoding_of, mark_unreadable, read_lines
-from workspace import existing_file, locate
+from workspace import existing_file, locate, real_path
 
 MAX_BYTES = 30_000  # a result is sent again with every later request
-NEWLINE = r"(?:\r\n|(?<!\r)\n)"
 
 
 def read_file(workspace: Path, path: str, offset: int = 1, limit: int | None = None) -> Plan:
+    path, notice = real_path(workspace, path)
     if (folder := locate(workspace, path)).is_dir():
-        return Plan(lambda: listing(folder))
+        return Plan(lambda: notice + listing(folder, offset, limit))
     file = existing_file(workspace, path)
-    return Plan(lambda: read_page(file, path, offset, limit))
+    return Plan(lambda: notice + read_page(file, path, offset, limit))
 
 
 def read_page(file: Path, path: str, offset: int, limit: int | None) -> str:
@@ -42,42 +45,62 @@ def read_page(file: Path, path: str, offset: int, limit: int | None) -> str:
 
 
 def write_file(workspace: Path, path: str, content: str) -> Plan:
-    return plan_change(workspace, path, snapshot(workspace, path), content.encode())
+    path, notice = real_path(workspace, path)
+    if (before := snapshot(workspace, path)) is None:
+        return plan_change(workspace, path, None, content.encode(), notice)
+    if notice:  # the model may have meant a new file
+        raise NotApplicable(f"{path} exists, and looks alike. Spell it exactly, or use edit_file.")
+    text, encoding = whole_text(workspace, path, before)
+    if "***" in content and hide(text) != text:
+        raise NotApplicable(f"{path} holds a secret that you saw as ***. Use edit_file.")
+    if start := int(text.startswith("\ufeff")):  # read_file hid the BOM, so it stays
+        content = content.removeprefix("\ufeff")
+    after = text[:start] + with_line_ends(content, text, start)
+    return plan_change(workspace, path, before, after.encode(encoding))
 
 
 def edit_file(workspace: Path, path: str, old_text: str, new_text: str) -> Plan:
-    encoding = encoding_of(existing_file(workspace, path))
+    path, notice = real_path(workspace, path)
     before = snapshot(workspace, path) or b""
     if len(before) > MAX_FILE:
         raise NotApplicable(f"{path} is over 10 MB, which is too big to edit. Try bash.")
+    text, encoding = whole_text(workspace, path, before)
+    start, end = find_once(text, old_text)
+    if not re.fullmatch(exactly(old_text), text[start:end]):
+        notice += "[old_text was not there exactly, so the one place that looks alike was taken.]\n"
+    after = text[:start].encode(encoding) + with_line_ends(new_text, text, start).encode(encoding)
+    after += text[end:].encode(encoding)  # in pieces: a 10 MB file can take 40 MB as a string
+    return plan_change(workspace, path, before, after, notice)
+
+
+def whole_text(workspace: Path, path: str, data: bytes) -> tuple[str, str]:
+    encoding = encoding_of(existing_file(workspace, path))
     try:
-        text = before.decode(encoding)
+        return codecs.getincrementaldecoder(encoding)().decode(
+            data, len(data) <= MAX_FILE
+        ), encoding
     except UnicodeDecodeError as error:
-        problem = f"{path} is not {encoding.upper()}, so an edit would damage it."
+        problem = f"{path} is not {encoding.upper()}, so a change would damage it."
         raise NotApplicable(f"{problem} Ask the user to convert it.") from error
 
-    start, end = find_once(text, old_text)
-    # Models write \n. Where the file has \r\n, so must the new lines.
+
+def with_line_ends(new: str, text: str, start: int) -> str:
+    """Models write \\n. Where the file has \\r\\n, so must the new lines."""
     nearest = max(text.find("\n", start), text.rfind("\n", 0, start))
-    if text.endswith("\r\n", 0, nearest + 1) and "\r\n" not in new_text:
-        new_text = new_text.replace("\n", "\r\n")
-    after = text[:start] + new_text + text[end:]
-    return plan_change(workspace, path, before, after.encode(encoding))
+    crlf = text.endswith("\r\n", 0, nearest + 1) and "\r\n" not in new
+    return new.replace("\n", "\r\n") if crlf else new
 
 
 def find_once(text: str, old_text: str) -> tuple[int, int]:
     if not old_text:
         raise NotApplicable("old_text is empty. Quote the text to replace, or use write_file.")
-    pattern = re.compile(NEWLINE.join(map(re.escape, re.split(NEWLINE, old_text))))
-    spans: list[tuple[int, int]] = []
-    # Go on from just inside the last match, because matches can overlap.
-    while len(spans) < 10 and (match := pattern.search(text, spans[-1][0] + 1 if spans else 0)):
-        spans.append(match.span())
-    if not spans:
-        near = "".join(old_text.split()) in "".join(text.split())
-        cause = "differs from the file in spaces or line ends" if near else "was not found"
-        raise NotApplicable(f"old_text {cause}. Read the file, and quote it exactly.")
+    spans = search(exactly(old_text), text) or find_alike(old_text, text)
     if len(spans) > 1:
         lines = ", ".join(str(text.count("\n", 0, start) + 1) for start, _ in spans)
         raise NotApplicable(f"old_text matches more than once (lines {lines}). Quote more of it.")
-    return spans[0]
+    if spans:
+        return spans[0]
+    if near := re.search(r"\s*".join(map(re.escape, "".join(old_text.split()))) or "(?!)", text):
+        real = text[max(text.rfind("\n", 0, near.start()) + 1, near.start() - 200) : near.end()]
+        raise NotApplicable(f"old_text differs in spaces or line ends. The file has:\n{real}")
+    raise NotApplicable("old_text was not found. Read the file, and quote it exactly.")

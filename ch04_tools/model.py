@@ -2,41 +2,42 @@
 
 import json
 import re
+import ssl
 import time
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
-from reply import JSON, NoAnswer, read_reply
-from settings import BadSettings, extra_body, load_settings
+from advice import advise
+from reply import JSON, NoAnswer, check_count, read_reply
+from settings import BadSettings, extra_body, hide, load_settings
 from terminal import brief, note
 
-LOOPBACK = re.compile(r"https?://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/.*)?", re.IGNORECASE)
-ADVICE = {
-    200: "If that is a web page, check OPENAI_BASE_URL: it often ends in /v1.",
-    400: "If that names a model or an option, check OPENAI_MODEL and OPENAI_EXTRA_BODY.",
-    401: "Check OPENAI_API_KEY: it must come from the provider at OPENAI_BASE_URL.",
-    402: "Check the balance of the account behind OPENAI_API_KEY.",
-    403: "Check that OPENAI_API_KEY may use OPENAI_MODEL, and from your region.",
-    404: "Check OPENAI_BASE_URL (it often ends in /v1) and OPENAI_MODEL.",
-    429: "Wait a little, or check the quota of OPENAI_API_KEY.",
-    500: "The server is in trouble. Try again later, or check OPENAI_BASE_URL.",
-}
+LOOPBACK = re.compile(r"(.+\.)?localhost\.?|127(\.\d+)+|0\.0\.0\.0|::1?")
+# Seconds before each retry. A rate limit is often per minute. Status 0 is a lost connection.
+WAITS = {429: [1, 2, 4, 8, 16, 30.0], 0: [0.5, 1], 408: [0.5, 1], 409: [0.5, 1], 500: [0.5, 1]}
 
 
 class Model:
     def __init__(self, verbose: bool, trace: Path | None) -> None:
         settings = load_settings()
-        self.url, self.key = settings["OPENAI_BASE_URL"], settings["OPENAI_API_KEY"]
+        self.url, self.key = settings["OPENAI_BASE_URL"].split("?")[0], settings["OPENAI_API_KEY"]
         self.name, self.extra = settings["OPENAI_MODEL"], extra_body()
         self.verbose, self.trace = verbose, trace
         import openai  # only now: it takes a second, during which Ctrl-C has to work
 
         try:
+            url = urlsplit(settings["OPENAI_BASE_URL"])
+            seconds = float(settings.get("OPENAI_TIMEOUT", 600))
+            # A proxy cannot reach a server on your own machine. SSL_CERT_FILE still counts.
+            local = LOOPBACK.fullmatch(url.hostname or "")
+            verify = ssl.create_default_context() if local and url.scheme == "https" else True
             self.client = openai.OpenAI(
                 base_url=self.url,
                 api_key=self.key,
-                timeout=float(settings.get("OPENAI_TIMEOUT", 120)),
-                # A proxy cannot reach a server on your own machine.
-                http_client=openai.DefaultHttpxClient(trust_env=not LOOPBACK.fullmatch(self.url)),
+                default_query=dict(parse_qsl(url.query)),
+                timeout=openai.Timeout(seconds, connect=min(seconds, 10)),
+                max_retries=0,  # the SDK's are silent, and would pay for a slow reply again
+                http_client=openai.DefaultHttpxClient(trust_env=not local, verify=verify),
             )
         except Exception as error:
             raise BadSettings(f"Check OPENAI_BASE_URL and your proxy settings: {error}") from error
@@ -66,27 +67,44 @@ class Model:
         self.record({"request": request, "response": response, "seconds": seconds})
 
         if status == 200 and (reply := read_reply(response)):
+            check_count(messages, response)
             return reply
         cause = brief(self.dump(response), 800)
-        advice = ADVICE.get(min(status, 500), ADVICE[400])
+        advice = advise(f"HTTP {status}: {cause}")
         raise NoAnswer(f"{self.url} sent no usable reply (HTTP {status}): {cause}\n{advice}")
 
     def post(self, request: JSON) -> tuple[int, object]:
-        """The POST behind client.chat.completions.create(), with the reply left as plain JSON."""
-        import openai
-
-        try:
-            status, text = 200, self.client.post("/chat/completions", body=request, cast_to=str)
-        except openai.APIStatusError as error:
-            status, text = error.status_code, error.response.text
-        except Exception as error:
-            cause = error.__cause__ or error
-            advice = "Check OPENAI_BASE_URL and your proxy, or raise OPENAI_TIMEOUT if it is slow."
-            raise NoAnswer(f"Nothing came back from {self.url}: {cause}\n{advice}") from error
+        """Send, and send again while the failure is one that passes, for about a minute at most."""
+        status, text, headers = self.send(request)
+        waits: list[float] = []
+        while len(waits) < len(usual := WAITS.get(min(status, 500), [])):
+            waits.append(wait_asked_for(headers) or usual[len(waits)])
+            if headers.get("x-should-retry") == "false" or sum(waits) > 65:
+                break
+            note(f"[retry]  {status or text}: trying again in {waits[-1]:g} s")
+            time.sleep(waits[-1])
+            status, text, headers = self.send(request)
+        if not status:
+            raise NoAnswer(f"Nothing came back from {self.url}: {text}\n{advise(text)}")
         try:
             return status, json.loads(text.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             return status, text
+
+    def send(self, request: JSON) -> tuple[int, str, JSON]:
+        """minimal.py's call. The reply is left raw: real ones may not fit the SDK's types."""
+        import openai
+
+        try:
+            raw = self.client.chat.completions.with_raw_response.create(
+                model=request["model"], messages=request["messages"], extra_body=request
+            ).http_response
+        except openai.APIStatusError as error:
+            raw = error.response
+        except Exception as error:
+            final = isinstance(error, openai.APITimeoutError)  # the model may still be at work
+            return 0, repr(error.__cause__ or error), {"x-should-retry": "false"} if final else {}
+        return raw.status_code, raw.text, dict(raw.headers)
 
     def record(self, exchange: JSON) -> None:
         try:
@@ -97,6 +115,11 @@ class Model:
             note(f"Cannot write the --trace file: {error}")
 
     def dump(self, value: object, indent: int | None = None) -> str:
-        text = json.dumps(value, ensure_ascii=False, indent=indent)
-        # Some servers quote the key back. A short one, such as "ollama", is no secret.
-        return text.replace(self.key, "***") if len(self.key) >= 8 else text
+        return hide(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def wait_asked_for(headers: JSON) -> float:
+    for name, unit in [("retry-after-ms", 0.001), ("retry-after", 1)]:
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
+    return 0

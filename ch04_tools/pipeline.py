@@ -1,5 +1,6 @@
 """The executor. Every call takes the same road, and always ends in a result."""
 
+import inspect
 import json
 from argparse import Namespace
 
@@ -8,6 +9,7 @@ from calls import parse
 from errors import Malformed, NotAllowed, NotApplicable
 from reply import JSON
 from schema import validate
+from settings import hide
 from terminal import brief, note
 from tools import TABLE
 
@@ -20,14 +22,20 @@ def execute(call: JSON, args: Namespace) -> str:
     try:
         tool = find(name)
         arguments = validate(parse(text), tool["parameters"])
-        plan: Plan = tool["function"](args.dir, **arguments)
-        approve(plan, args.yes)
-        result = plan.run()
+        result = tool["function"](*workspace_for(tool, args), **arguments)
+        if isinstance(result, Plan):
+            approve(result, args.yes)
+            result = result.run()
+        if not isinstance(result, str):
+            result = json.dumps(result, ensure_ascii=False, default=str)
     except (Malformed, NotApplicable, NotAllowed) as error:
         result = f"Error: {type(error).__name__}: {error}"
     except Exception as error:  # the model is owed a result, whatever happened
         result = f"Error: {type(error).__name__}: {error}. Try another way, or tell the user."
+    result = hide(result)
     note(f"[result] {brief(result)}")
+    if name == "bash" and len(result) > 160:  # a command's verdict comes last
+        note("\n".join(f"       > {brief(line)}" for line in result.rstrip().split("\n")[-5:]))
     return clip(result)
 
 
@@ -35,6 +43,13 @@ def find(name: str) -> JSON:
     if name not in TABLE:
         raise Malformed(f"There is no tool {name!r}. Use one of: {', '.join(TABLE)}.")
     return TABLE[name]
+
+
+def workspace_for(tool: JSON, args: Namespace) -> list[object]:
+    """A function gets the workspace first, unless its first parameter is the model's to fill."""
+    first = list(inspect.signature(tool["function"]).parameters.values())[:1]
+    declared = tool["parameters"].get("properties", {})
+    return [args.dir for p in first if p.name not in declared and p.kind < p.KEYWORD_ONLY]
 
 
 def clip(result: str) -> str:

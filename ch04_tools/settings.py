@@ -1,5 +1,6 @@
 """Settings: from the environment, else from a .env file."""
 
+import contextlib
 import functools
 import io
 import json
@@ -12,9 +13,11 @@ from dotenv import dotenv_values
 
 Found = dict[str, tuple[str, str]]  # each setting's value, and where it came from
 
+NO_SECRET = re.compile(r".{,7}|[a-z_-]{,19}|[A-Z_-]{,19}|.*your.*key.*")  # such as lm-studio
+URL = r"https?://([^/?#\s]*@)?([\w.-]+|\[[\w:.%]+\])(:\d*)?([/?#][!-~]*)?"
 REQUIRED = ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]
 FORMS = {  # [!-~] is any visible ASCII character
-    "OPENAI_BASE_URL": (r"https?://[\w\[][!-~]*", "a URL that starts with https:// or http://"),
+    "OPENAI_BASE_URL": (URL, "a URL such as https://host/v1 or http://host:8000/v1"),
     "OPENAI_API_KEY": (r"(?!.*your.*key)[!-~]+", "your own key: ASCII, no spaces or curly quotes"),
     "OPENAI_MODEL": (r"[^“”‘’]+", "a model's name, without curly quotes"),
     "OPENAI_TIMEOUT": (r"(?=.*[1-9])\d{0,9}(\.\d+)?", "a number of seconds above 0"),
@@ -22,14 +25,10 @@ FORMS = {  # [!-~] is any visible ASCII character
 WAYS_FORWARD = """
 No key yet? Watch the offline demo, whose replies are scripted:
   python -m agent_tutor demo
-A hosted provider, such as DeepSeek (put in your own key):
-  echo OPENAI_BASE_URL=https://api.deepseek.com >> .env
-  echo OPENAI_API_KEY=sk-your-api-key-here >> .env
-  echo OPENAI_MODEL=deepseek-flash >> .env
-A local server, such as Ollama (after `ollama pull qwen3:8b`):
-  echo OPENAI_BASE_URL=http://localhost:11434/v1 >> .env
-  echo OPENAI_API_KEY=ollama >> .env
-  echo OPENAI_MODEL=qwen3:8b >> .env"""
+Or put three lines like these in .env. docs/providers.md has other providers.
+  OPENAI_BASE_URL=https://api.deepseek.com  # for Ollama: http://localhost:11434/v1
+  OPENAI_API_KEY=sk-your-api-key-here       # for Ollama: ollama
+  OPENAI_MODEL=deepseek-flash               # for Ollama: a model that you pulled"""
 
 
 class BadSettings(Exception):
@@ -92,5 +91,21 @@ def extra_body() -> dict[str, object]:
     try:
         return {**json.loads(load_settings().get("OPENAI_EXTRA_BODY", "{}"))}
     except (ValueError, TypeError) as error:
-        example = '{"reasoning_effort": "none"}'
-        raise BadSettings(f"OPENAI_EXTRA_BODY must be a JSON object, such as {example}.") from error
+        raise BadSettings('OPENAI_EXTRA_BODY must be a JSON object, like {"seed": 1}.') from error
+
+
+@functools.cache
+def masks() -> dict[str, str]:
+    """What stands for each key and each URL's password that can be found, in use or not."""
+    found = [*pick(os.environ, "").items()]
+    with contextlib.suppress(BadSettings):
+        found += find_dotenv().items()
+    keys = [v for name, (v, _) in found if name == "OPENAI_API_KEY" and not NO_SECRET.fullmatch(v)]
+    logins = [login for _, (value, _) in found for login in re.findall(r"//[^/]*@", value)]
+    return dict.fromkeys(keys, "***") | dict.fromkeys(logins, "//***@")
+
+
+def hide(text: str) -> str:
+    for secret, mask in masks().items():
+        text = text.replace(secret, mask)
+    return text

@@ -14,18 +14,14 @@ from typing import IO
 
 from approval import Plan
 from errors import NotApplicable
-from settings import load_settings
+from settings import hide, load_settings
 from terminal import printable
 
 KEEP = 32_000  # bytes at each end of the output
 ANSI = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\(B)")
+REDRAWN = re.compile(rb"(?<![^\r\n])[^\r\n]*\r+(?=[^\r\n])")  # a progress bar's old frames
 # Nobody is there to close an editor, and output held in a buffer is lost at the deadline.
-UNATTENDED = {
-    "GIT_EDITOR": "false",
-    "PAGER": "cat",
-    "PYTHONUNBUFFERED": "1",
-    "PYTHONIOENCODING": "utf-8",
-}
+UNATTENDED = {"GIT_EDITOR": "false", "PAGER": "cat", "PYTHONUNBUFFERED": "1"}
 
 
 def bash(workspace: Path, command: str, timeout: int = 60) -> Plan:
@@ -37,6 +33,8 @@ def bash(workspace: Path, command: str, timeout: int = 60) -> Plan:
 
 def find_shell() -> list[str]:
     line = load_settings().get("AGENT_SHELL", "bash").replace(os.sep, "/")
+    if re.search(r"[\a\b\f\r\v]|:.*[\t\n]", line):  # what dotenv makes of "C:\Git\bin"
+        raise NotApplicable("AGENT_SHELL has a backslash inside double quotes. Drop the quotes.")
     with contextlib.suppress(ValueError):  # an unclosed quote
         name, *options = [line] if shutil.which(line) else shlex.split(line)
         program = shutil.which(name)
@@ -50,10 +48,9 @@ def find_shell() -> list[str]:
 
 
 def environment() -> dict[str, str]:
-    env = os.environ | UNATTENDED
+    env = os.environ | UNATTENDED | {"PYTHONIOENCODING": "utf-8"}
     env.pop("OPENAI_API_KEY", None)
-    key = load_settings()["OPENAI_API_KEY"]  # it may be there under another name too
-    return {name: value for name, value in env.items() if len(key) < 8 or key not in value}
+    return {name: value for name, value in env.items() if hide(value) == value}  # under any name
 
 
 def run(argv: list[str], workspace: Path, timeout: int) -> str:
@@ -86,6 +83,8 @@ def collect(pipe: IO[bytes], output: bytearray) -> None:
     with pipe:
         while chunk := pipe.read(65_536):
             output += chunk
+            if b"\r" in output:
+                output[:] = REDRAWN.sub(b"", output)
             if len(output) > 2 * KEEP:
                 output[KEEP:-KEEP] = b"\n[Cut: the middle of the output is missing.]\n"
 

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from alike import find_alike
 from errors import NotAllowed, NotApplicable
 from hints import did_you_mean
 
@@ -28,3 +29,14 @@ def existing_file(workspace: Path, path: str) -> Path:
     if not file.is_file():  # opening a pipe would wait for ever
         raise NotApplicable(f"{path} is not a regular file. Name a text file.")
     return file
+
+
+def real_path(workspace: Path, path: str) -> tuple[str, str]:
+    """The path, with each missing part changed to the one name that looks alike; and a notice."""
+    file, place = locate(workspace, path), workspace
+    for part in file.relative_to(workspace).parts:
+        names = os.listdir(place) if place.is_dir() and not (place / part).exists() else []
+        alike = [name for name in names if (0, len(name)) in find_alike(part, name)]
+        place = locate(workspace, str(place / alike[0])) if len(alike) == 1 else place / part
+    real = place.relative_to(workspace).as_posix()
+    return (path, "") if place == file else (real, f"[Took {real}, which looks like {path}.]\n")

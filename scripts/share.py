@@ -12,11 +12,12 @@ FOLDERS = [Path(__file__).resolve().parent.parent / name for name in NAMES]
 
 # The files that each chapter adds or changes. Every other file is the previous chapter's.
 OWN = [
-    "minimal main cli model reply settings terminal",
+    "minimal main advice cli model reply settings terminal",
     "minimal main conversation",
     "minimal main cli calls errors files pipeline schema tools workspace",
     "minimal main cli files hints workspace",
-    "minimal main cli conversation files pipeline schema tools approval changes shell text",
+    "minimal main cli conversation files hints pipeline tools workspace alike approval changes "
+    "shell text",
 ]
 
 
