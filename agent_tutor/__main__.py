@@ -1,7 +1,13 @@
 """The companion to Agent by Hand: watch, play and look inside the five chapters."""
 
-import argparse
+import os
 import sys
+
+# `python -m` looks in the current folder first, where a project's random.py would shadow Python's.
+if __name__ == "__main__" and sys.path[0] == os.getcwd():
+    del sys.path[0]
+
+import argparse
 
 from agent_tutor import demo, diff, doctor, play, prompt, run, view
 from agent_tutor.console import BadInput, note, set_up_console
@@ -21,7 +27,13 @@ def parse_args(argv: list[str] | None) -> argparse.Namespace:
         )
         module.add_arguments(command)
         command.set_defaults(main=module.main)
-    return parser.parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    if words[:1] != ["play"]:
+        return parser.parse_args(words)
+    end = 1 + play.count_own(words[1:])
+    args = parser.parse_args(words[:end])
+    args.flags = words[end:]
+    return args
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -26,7 +26,7 @@ CHECKS = ["chat", "structured call", "result accepted"]
 @dataclass
 class Outcome:
     status: int
-    failure: str  # the chapter's own account of what went wrong
+    failure: str  # the chapter's own account of what went wrong, then any advice
     exchanges: list[JSON]
 
 
@@ -59,11 +59,16 @@ def report(verdict: str, name: str, detail: str, fix: str = "") -> None:
         show(f"{'':<5} {'fix:':<18} {fix}")
 
 
+def fail(name: str, failure: str, settings: dict[str, str]) -> None:
+    report("FAIL", name, failure.splitlines()[0], remedies.fix(failure, settings))
+
+
 def check_provider(folder: Path, settings: dict[str, str]) -> int:
     """Returns how many of CHECKS pass, stopping at the first that fails."""
     chat = run_chapter("ch01", ["-q", "Say hello."], folder, settings)
     if chat.status:
-        report("FAIL", CHECKS[0], chat.failure, remedies.fix(chat.failure, settings))
+        own = "\nMend that setting: see docs/troubleshooting.md." if chat.status == 2 else ""
+        fail(CHECKS[0], chat.failure + own, settings)
         return 0
     report("ok", CHECKS[0], f"answered in {chat.exchanges[0]['seconds']:.1f} s")
 
@@ -74,12 +79,16 @@ def check_provider(folder: Path, settings: dict[str, str]) -> int:
     replies = [reply_of(exchange.get("response")) for exchange in run.exchanges]
     if not replies or not calls_of(replies[0]):
         failure = run.failure if run.status else "the model answered without calling read_file"
-        report("FAIL", CHECKS[1], failure, remedies.fix(failure, settings))
+        if replies and replies[0]:  # the request went through, so the trouble is with tools
+            failure = f"{failure.splitlines()[0]}\n{launch.borrow('advice').PARSER}"
+        fail(CHECKS[1], failure, settings)
         return 1
     report("ok", CHECKS[1], "the reply has tool_calls")
 
     if run.status:
-        report("FAIL", CHECKS[2], run.failure, remedies.fix(run.failure, settings))
+        weak = "\nThe server took the result, but the model gave no answer. Try a stronger one."
+        accepted = len(replies) > 1 and replies[-1]
+        fail(CHECKS[2], run.failure.splitlines()[0] + weak if accepted else run.failure, settings)
         return 2
     used = (
         "and the answer quotes the file"
@@ -106,14 +115,15 @@ def check_bash(folder: Path, settings: dict[str, str]) -> bool:
 
 def run_chapter(name: str, flags: list[str], folder: Path, settings: dict[str, str]) -> Outcome:
     trace = folder / f"{name}.jsonl"
+    workspace = ["--dir", str(folder)] if name >= "ch02" else []
     done = subprocess.run(
-        launch.command(launch.CHAPTERS[name], *flags, "--trace", str(trace)),
-        cwd=folder,
+        launch.command(launch.CHAPTERS[name], *flags, *workspace, "--trace", str(trace)),
+        cwd=Path.cwd(),  # as when the reader starts it: AGENT_SHELL may be relative
         env=launch.environment(settings),
         stdin=subprocess.DEVNULL,
         capture_output=True,
     )
-    lines = done.stderr.decode(errors="replace").splitlines() or [""]
-    failure = next((line for line in lines if line.startswith("No answer. ")), lines[-1])
+    text = done.stderr.decode(errors="replace").replace("\r\n", "\n").strip()
+    failure = text.rpartition("\nNo answer. " if "\nNo answer. " in text else "\n")[2]
     exchanges = read_trace(trace)[0] if trace.exists() and trace.stat().st_size else []
-    return Outcome(done.returncode, failure.removeprefix("No answer. "), exchanges)
+    return Outcome(done.returncode, failure or "no message", exchanges)

@@ -1,23 +1,25 @@
 """Finding the chapters, and starting them."""
 
+import importlib
 import importlib.util
-import json
 import os
 import shutil
 import signal
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 from agent_tutor.console import BadInput
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the chapters inside the package. A checkout has them beside it.
 ROOT = PACKAGE / "chapters" if (PACKAGE / "chapters").is_dir() else PACKAGE.parent
-CHAPTERS = {main.parent.name[:4]: main.parent for main in sorted(ROOT.glob("ch0[0-4]_*/main.py"))}
-CHAPTER_HELP = "ch00 to ch04, or the folder's full name"
+NAMES = ["ch00_manual_protocol", "ch01_chat", "ch02_single_tool", "ch03_agent_loop", "ch04_tools"]
+CHAPTERS = {name[:4]: ROOT / name for name in NAMES}  # by name, so a reader's copy is no chapter
+EXTRAS = {name: ROOT / "extras" / name for name in ["compaction", "streaming", "mcp"]}
+CHAPTER_HELP = f"ch00 to ch04, {', '.join(EXTRAS)}, or the folder's full name"
 
 
 def find_chapter(name: str) -> Path:
@@ -26,6 +28,19 @@ def find_chapter(name: str) -> Path:
             return folder
     names = ", ".join(folder.name for folder in CHAPTERS.values())
     raise BadInput(f"there is no chapter {name!r}. Choose from {names}, or say just ch02.")
+
+
+def find_folder(name: str) -> Path:
+    """A chapter or an extra."""
+    try:
+        return EXTRAS.get(Path(name).name.lower()) or find_chapter(name)
+    except BadInput as error:
+        raise BadInput(f"{error} The extras are {', '.join(EXTRAS)}.") from error
+
+
+def sources(folder: Path) -> list[Path]:
+    """Its modules, without what an editor leaves beside them, such as .#main.py."""
+    return sorted(file for file in folder.glob("*.py") if file.stem.isidentifier())
 
 
 def python() -> str:
@@ -53,17 +68,31 @@ def find_bash() -> str | None:
     return git and shutil.which("bash", path=Path(git).parent.parent / "bin")
 
 
+def borrow(name: str) -> ModuleType:
+    """One of ch04's modules. Asking its own code means that a command cannot disagree with it."""
+    python()
+    folder = CHAPTERS["ch04"]
+    ours = [file.stem for file in sources(folder)]
+    others = {each: sys.modules.pop(each) for each in ours if each in sys.modules}
+    sys.path.insert(0, str(folder))
+    try:
+        return importlib.import_module(name)
+    except Exception as error:  # the reader may be halfway through an exercise
+        raise BadInput(f"cannot load {folder / name}.py: {error!r}") from error
+    finally:
+        sys.path.remove(str(folder))
+        for each in ours:
+            sys.modules.pop(each, None)
+        sys.modules.update(others)
+
+
 def reader_settings() -> dict[str, list[str]]:
-    """Each setting's value and source. ch04's own code finds them, so the two cannot disagree."""
-    code = (
-        "import json, sys; sys.path.insert(0, sys.argv[1]); "
-        "import settings; print(json.dumps(settings.find_settings()))"
-    )
-    done = subprocess.run([python(), "-c", code, CHAPTERS["ch04"]], capture_output=True)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().splitlines()[-1]
-        raise BadInput(f"cannot read the settings: {cause.partition(': ')[2]}")
-    return dict(json.loads(done.stdout))
+    """Each setting's value and source."""
+    settings = borrow("settings")
+    try:
+        return {name: list(found) for name, found in settings.find_settings().items()}
+    except settings.BadSettings as error:
+        raise BadInput(f"cannot read the settings: {error}") from error
 
 
 @contextmanager

@@ -1,72 +1,133 @@
-"""Be the model: a real chapter sends you its requests, and you type the replies.
+"""Be the model: a real program sends you its requests, and you type the replies.
 
-It needs no key, and works for any question. The tools are real, and act on the
-current folder unless you give the chapter --dir.
+It needs no key, and works for any question. The program is a chapter, an extra, a
+Python file, or any command. Its tools are real, and act on the current folder.
 
 what you can type:
   It counts pancakes.               an answer; start with `say` if it looks like a call
   read_file README.md               a call; values go in the schema's order
   edit_file a.txt "old" "new\\nline" quote values that hold spaces; \\n starts a new line
   bash ls | wc -l                   the rest of the line is the command
+  total [1, 2.5] true               a value that is not text is written as JSON
   read_file {"path": 3              raw arguments, as broken as you like, for any name
   {"content": "", "tool_calls": []} a whole message
 
-example:
-  agent-tutor play ch03 -q "What is this project?" --trace run.jsonl
+examples (the words after the program go to the program):
+  agent-tutor play ch03 -q "What is this project?"
+  agent-tutor play --trace run.jsonl my_agent.py -q hi
+  agent-tutor play --impl "node my_agent.js" -q hi
 """
 
 import argparse
 import contextlib
 import importlib
+import json
 import re
-import shlex
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from agent_tutor import launch
+from agent_tutor import launch, programs
 from agent_tutor.console import BadInput, note
 from agent_tutor.script import ScriptedModel, calls, reply, say, tool_call
 from agent_tutor.server import Response, Server, refusal
-from agent_tutor.wire import JSON, calls_of, news, parse_or_keep, text_of, tool_names
+from agent_tutor.wire import JSON, calls_of, dig, news, parse_or_keep, text_of, tool_names
 
 PATIENCE = "2000000"  # seconds: 23 days, about the most that a socket on Windows can wait
 PROMPT = "model> "
 HISTORY = 8  # how many old messages get a line, at most
+SILENCE = 15  # seconds without a first request, after which a program with -q gets a remark
+NO_REQUEST = "It must post to the OPENAI_BASE_URL in its environment, with that OPENAI_API_KEY."
+WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trace", metavar="FILE", help="append each exchange to FILE")
-    parser.add_argument("chapter", help=launch.CHAPTER_HELP)
-    parser.add_argument("flags", nargs=argparse.REMAINDER, help="the chapter's flags, such as -q")
+    parser.add_argument("--impl", metavar="COMMAND", help="play against this command")
+    parser.add_argument("chapter", nargs="?", help=f"FILE.py, or {launch.CHAPTER_HELP}")
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="the program's flags, such as -q")
+
+
+def count_own(words: list[str]) -> int:
+    """How many of the words are for play. argparse cannot tell, when --impl names the program."""
+    count, impl = 0, False
+    while count < len(words) and re.match(r"--(tr|im)|-h$|--help$", words[count]):
+        impl |= words[count].startswith("--im")
+        count += 1 if re.match(r"-+h|.*=", words[count]) else 2
+    return count + (not impl)
 
 
 def main(args: argparse.Namespace) -> int:
-    trace = ["--trace", args.trace] if args.trace else []
-    command = launch.command(launch.find_chapter(args.chapter), *trace, *args.flags)
-    note("You are the model. At model>, type an answer, or a tool's name and then its values,")
-    note("such as: read_file README.md. See play --help for more. Token counts are estimates.")
-    model = ScriptedModel([])
+    command, guarded = find_program(args)
+    model = ScriptedModel([], streams=True)
     schemas: dict[str, JSON] = {}  # of every tool seen so far: a model can call one unasked
 
-    def respond(request: Any) -> Response:
-        model.script = [lambda request: take_turn(request, schemas)]
-        with paused(chapter):
-            show_request(request, first=not model.requests)
-            return model.respond(request)
+    def turn(request: JSON) -> Response:
+        show_request(request, first=not model.replies)
+        return take_turn(request, schemas)
 
-    with Server(respond) as server:
-        server.timeout = 0.05
-        env = launch.environment(server.settings("you") | {"OPENAI_TIMEOUT": PATIENCE})
-        chapter = subprocess.Popen(command, env=env)
-        # We read the keyboard only while the chapter waits for a reply, so we never compete.
-        while True:
-            with contextlib.suppress(KeyboardInterrupt):  # the chapter gets it too, and decides
-                while chapter.poll() is None:
-                    server.handle_request()
-                return launch.exit_status(chapter.returncode)
+    def respond(request: Any) -> Response:
+        model.script = [turn]
+        with paused(program):
+            response = model.respond(request)
+            if model.script:
+                note(f"\nplay: {model.objections[-1]}")
+            return response
+
+    with Server(respond, args.trace and Path(args.trace)) as server:
+        note("You are the model. At model>, type an answer, or a tool's name and then its values,")
+        note("such as: read_file README.md. See play --help for more. Token counts are estimates.")
+        settings = server.settings("you") | {"OPENAI_TIMEOUT": PATIENCE}
+        env = launch.environment(settings) if guarded else programs.environment(settings | shell())
+        program = subprocess.Popen([*command, *args.flags], env=env)
+        status = serve(server, program, asked=bool({"-q", "--query"} & set(args.flags)))
+    return status if guarded or {"-h", "--help"} & set(args.flags) else account(status, server)
+
+
+def find_program(args: argparse.Namespace) -> tuple[list[str], bool]:
+    """Its command, and whether it is a chapter's main.py, which explains its own failures."""
+    if args.impl is not None:
+        return programs.split_command(args.impl, Path.cwd()), False
+    if not args.chapter:
+        raise BadInput("play needs a chapter, a FILE.py or --impl COMMAND. See play --help.")
+    if not args.chapter.lower().endswith(".py"):
+        folder = launch.find_folder(args.chapter)
+        return launch.command(folder), folder in launch.CHAPTERS.values()
+    if not Path(args.chapter).is_file():
+        raise BadInput(f"there is no file {args.chapter} in {Path.cwd()}.")
+    return [launch.python(), args.chapter], False
+
+
+def shell() -> dict[str, str]:
+    """The one setting in .env that still counts: it may be the reader's sandbox."""
+    found = launch.reader_settings()
+    return {"AGENT_SHELL": found["AGENT_SHELL"][0]} if "AGENT_SHELL" in found else {}
+
+
+def serve(server: Server, program: subprocess.Popen[bytes], asked: bool) -> int:
+    """We read the keyboard only while the program waits for a reply, so we never compete."""
+    server.timeout, deadline = 0.05, time.monotonic() + SILENCE
+    while True:
+        with contextlib.suppress(KeyboardInterrupt):  # the program gets it too, and decides
+            while program.poll() is None:
+                server.handle_request()
+                if asked and not server.last_response and time.monotonic() > deadline:
+                    note(f"play: no request has come yet; Ctrl-C stops the program. {NO_REQUEST}")
+                    asked = False
+            return launch.exit_status(program.returncode)
+
+
+def account(status: int, server: Server) -> int:
+    if not server.last_response:
+        note(f"play: the program sent no request, and ended with status {status}. {NO_REQUEST}")
+        return status or 1
+    if status:
+        note(f"play: the program failed, with exit status {status}. Its own words are above.")
+    return status
 
 
 @contextlib.contextmanager
@@ -83,7 +144,7 @@ def paused(chapter: subprocess.Popen[bytes]) -> Iterator[None]:
 
 def take_turn(request: JSON, schemas: dict[str, JSON]) -> Response:
     for tool in request.get("tools", []):
-        schemas[tool["function"]["name"]] = tool["function"]["parameters"]
+        schemas[tool["function"]["name"]] = as_object(dig(tool, "function", "parameters"))
     while True:
         try:
             return parse_reply(read_line(), schemas)
@@ -107,10 +168,16 @@ def show_request(request: JSON, first: bool) -> None:
             note(f"|   {line}")
     note("| tools on offer:" if tool_names(request) else "| no tools on offer")
     for tool in request.get("tools", []):
-        function, schema = tool["function"], tool["function"]["parameters"]
-        names = [n if n in schema.get("required", []) else f"[{n}]" for n in schema["properties"]]
-        note(f"|   {' '.join([function['name'], *names])}: {function['description']}")
+        function = tool["function"]
+        required = dig(function, "parameters", "required") or []
+        rules = as_object(dig(function, "parameters", "properties"))
+        names = [name if name in required else f"[{name}]" for name in rules]
+        note(f"|   {' '.join([function['name'], *names])}: {function.get('description', '')}")
     note("+--")
+
+
+def as_object(value: object) -> JSON:
+    return value if isinstance(value, dict) else {}
 
 
 def read_line() -> str:
@@ -135,11 +202,11 @@ def parse_reply(line: str, schemas: dict[str, JSON]) -> Response:
     rest = rest.strip()
     if not line:
         raise BadInput("Type an answer, or a call such as: read_file README.md")
-    if name == "say":
+    if name == "say" and name not in schemas:
         return say(rest)
     if line.startswith("{"):
         return parse_raw(line, schemas)
-    if rest.startswith("{") and re.fullmatch(r"\w+", name):
+    if rest.startswith("{") and (name in schemas or re.fullmatch(r"[\w-]+", name)):
         return calls(tool_call(name, rest))
     if name in schemas:
         return calls(tool_call(name, parse_values(rest, schemas[name])))
@@ -157,24 +224,37 @@ def parse_raw(line: str, schemas: dict[str, JSON]) -> Response:
 
 
 def parse_values(text: str, schema: JSON) -> JSON:
-    rules = schema["properties"]
-    if "command" in rules:
+    rules = as_object(schema.get("properties"))
+    if list(rules)[:1] == ["command"] and dig(rules, "command", "type") == "string":
         return {"command": text}
-    if '\\"' in text:
-        raise BadInput("A backslash does not escape a quote. Put the value in 'single quotes'.")
-    lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    lexer.escape = ""  # a backslash may be part of a Windows path
-    try:
-        values = list(lexer)
-    except ValueError as error:
-        raise BadInput(f"{error}. Try again.") from error
-    if len(values) > len(rules):
-        raise BadInput(f"Too many values for: {' '.join(rules)}. Quote those that hold spaces.")
     arguments = {}
-    for (name, rule), value in zip(rules.items(), values, strict=False):
-        if rule["type"] != "string":
-            arguments[name] = parse_or_keep(value)
-        else:
-            arguments[name] = value if name == "path" else value.replace("\\n", "\n")
+    for name, rule in rules.items():
+        if text:
+            kind = dig(rule, "type")
+            is_text = kind == "string" or (isinstance(kind, list) and "string" in kind)
+            value, text = next_word(text) if is_text else next_json(text)
+            arguments[name] = value.replace("\\n", "\n") if is_text and name != "path" else value
+            text = text.lstrip()
+    if text:
+        takes = " ".join(rules) or "a tool that lists no arguments"
+        raise BadInput(f"Too many values for: {takes}. Quote those that hold spaces.")
     return arguments
+
+
+def next_json(text: str) -> tuple[Any, str]:
+    """The first value, and the rest. What is not JSON stays a word, for the program to refuse."""
+    with contextlib.suppress(ValueError):
+        value, end = json.JSONDecoder().raw_decode(text)
+        if not text[end : end + 1].strip():
+            return value, text[end:]
+    return next_word(text)
+
+
+def next_word(text: str) -> tuple[Any, str]:
+    """A backslash escapes nothing, since it may be part of a Windows path."""
+    word = WORD.match(text)
+    if text.startswith('"') and re.match(r'"[^"]*\\".*"', text):
+        raise BadInput("A backslash does not escape a quote. Put the value in 'single quotes'.")
+    if not word or text[word.end() : word.end() + 1].strip():
+        raise BadInput("A quote is not closed. Try again.")
+    return re.sub(r"""(["'])(.*?)\1""", r"\2", word[0]), text[word.end() :]

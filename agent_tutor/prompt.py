@@ -10,7 +10,9 @@ examples:
 
 import argparse
 import copy
+import hashlib
 import importlib.util
+import itertools
 import sys
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from agent_tutor.wire import JSON, calls_of, dig, parse_or_keep
 
 ILLUSTRATION = PACKAGE / "chatml.jinja"
 REASONING = ("reasoning_content", "thinking", "reasoning")
+PROBE = "a_name_that_only_a_call_has"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,20 +96,44 @@ def for_template(message: JSON) -> JSON:
     return message
 
 
+def adapted(message: JSON, strings: bool, nulls: bool, short_ids: bool) -> JSON:
+    """DeepSeek's templates want arguments as a string, V3's null content, Mistral's short ids."""
+    result = for_template(message)
+    for call, original in zip(calls_of(result), calls_of(message), strict=True):
+        if strings and dig(original, "function", "arguments"):
+            call["function"]["arguments"] = original["function"]["arguments"]
+    if nulls and calls_of(result):
+        result["content"] = None
+    for entry, key in [(result, "tool_call_id"), *((call, "id") for call in calls_of(result))]:
+        if short_ids and (id := dig(entry, key)):
+            entry[key] = hashlib.sha256(ascii(id).encode()).hexdigest()[:9]
+    return result
+
+
 def render(request: JSON, template: str, tokens: dict[str, str]) -> str:
+    """With the first form of the messages in which the template shows every call."""
+    texts, errors = [], []
+    for short_ids, nulls, strings in itertools.product([False, True], repeat=3):
+        messages = [adapted(message, strings, nulls, short_ids) for message in request["messages"]]
+        try:
+            texts.append(fill(template, messages, request, tokens))
+            named = [
+                call for m in messages for call in calls_of(m) if dig(call, "function", "name")
+            ]
+            for call in named:
+                call["function"]["name"] = PROBE
+            if fill(template, messages, request, tokens).count(PROBE) >= len(named):
+                return texts[-1]
+        except Exception as error:  # a template is a program, and can fail in any way
+            errors.append(error)
+    if not texts:
+        raise BadInput(f"the template failed: {type(errors[0]).__name__}: {errors[0]}")
+    note("(This template leaves out some of the calls.)")
+    return texts[0]
+
+
+def fill(template: str, messages: list[JSON], request: JSON, tokens: dict[str, str]) -> str:
     from agent_tutor.templating import sandbox  # imports Jinja2, which only this command needs
 
-    try:
-        return (
-            sandbox()
-            .from_string(template)
-            .render(
-                messages=[for_template(message) for message in request["messages"]],
-                tools=request.get("tools"),
-                documents=None,
-                add_generation_prompt=True,
-                **tokens,
-            )
-        )
-    except Exception as error:  # a template is a program, and can fail in any way
-        raise BadInput(f"the template failed: {type(error).__name__}: {error}") from error
+    options = {"tools": request.get("tools"), "documents": None, "add_generation_prompt": True}
+    return sandbox().from_string(template).render(messages=messages, **options, **tokens)

@@ -1,4 +1,7 @@
-"""What real providers refuse. Each objection completes the sentence "request 2 ..."."""
+"""What real providers refuse. Each objection completes the sentence "request 2 ...".
+
+The names in brackets are of providers whose docs, or users' reports, show that they refuse it.
+"""
 
 import json
 from collections.abc import Iterator
@@ -10,16 +13,20 @@ ROLES = ("system", "developer", "user", "assistant", "tool")
 REASONING = ("reasoning_content", "reasoning", "reasoning_details")
 
 
-def objections(request: Any, replies: dict[int, JSON]) -> Iterator[str]:
+def by(provider: str, objection: str) -> str:
+    return f"{objection} ({provider} refuses this)"
+
+
+def objections(request: Any, replies: dict[int, JSON], streams: bool = False) -> Iterator[str]:
     """`replies` holds what the model has said, by the place in the history where it belongs."""
     messages = dig(request, "messages")
     if not isinstance(messages, list) or not messages or not dig(request, "model"):
-        yield "is not a JSON object with a model and a list of messages"
+        yield by("OpenAI", "is not a JSON object with a model and a list of messages")
         return
     if any(dig(message, "role") not in ROLES for message in messages):
-        yield f"has a message whose role is not one of {', '.join(ROLES)}"
+        yield by("OpenAI", f"has a message whose role is not one of {', '.join(ROLES)}")
         return
-    yield from check_options(request)
+    yield from check_options(request, streams)
     yield from check_pairs(messages)
     for index, message in enumerate(messages):
         yield from check_message(message)
@@ -27,13 +34,14 @@ def objections(request: Any, replies: dict[int, JSON]) -> Iterator[str]:
             yield from check_echo(message, replies[index])
 
 
-def check_options(request: JSON) -> Iterator[str]:
+def check_options(request: JSON, streams: bool = False) -> Iterator[str]:
     yield from check_nulls(request)
-    if request.get("stream"):
-        yield "asks for a stream; the contract is one whole reply"
+    if request.get("stream") and not streams:
+        yield "asks for a stream; providers allow that, but the chapters' tests take whole replies"
     tools = request.get("tools", [{"type": "function", "function": {"name": "any"}}])
     if not (tools and isinstance(tools, list)) or not all(map(is_tool, tools)):
-        yield 'has tools that are not a list of {"type": "function", "function": {"name": ...}}'
+        entry = '{"type": "function", "function": {"name": ...}}'
+        yield by("Qwen", f"has tools that are not a list of one or more {entry}")
 
 
 def is_tool(tool: object) -> bool:
@@ -44,7 +52,7 @@ def check_nulls(value: JSON) -> Iterator[str]:
     for name, item in value.items():
         # Null content beside calls is the one null that providers document.
         if item is None and not (name == "content" and calls_of(value)):
-            yield f'has the null field "{name}"; leave null fields out'
+            yield by("Groq", f'has the null field "{name}"; leave null fields out')
 
 
 def check_pairs(messages: list[JSON]) -> Iterator[str]:
@@ -53,37 +61,39 @@ def check_pairs(messages: list[JSON]) -> Iterator[str]:
     previous = None
     for message in messages:
         if message["role"] != "tool":
-            yield from (f"has no result for call {id}" for id in waiting)
+            yield from (by("OpenAI", f"has no result for call {id}") for id in waiting)
             waiting = [dig(call, "id") for call in calls_of(message)]
             if (previous, message["role"]) == ("tool", "user"):
-                yield "has a user message straight after a tool result"
+                yield by("Mistral", "has a user message straight after a tool result")
         elif (id := message.get("tool_call_id")) in waiting:
             waiting.remove(id)
         elif waiting:
-            yield f"has a result with tool_call_id {id}, but the call's id is {waiting[0]}"
+            wrong = f"has a result with tool_call_id {id}, but the call's id is {waiting[0]}"
+            yield by("OpenAI", wrong)
         else:
-            yield f"has a result for call {id}, but no assistant message before it makes that call"
+            stray = f"answers call {id}, but no assistant message before it makes that call"
+            yield by("OpenAI", stray)
         previous = message["role"]
-    yield from (f"has no result for call {id}" for id in waiting)
+    yield from (by("OpenAI", f"has no result for call {id}") for id in waiting)
 
 
 def check_message(message: JSON) -> Iterator[str]:
     yield from check_nulls(message)
     calls, content = calls_of(message), message.get("content")
     if "tool_calls" in message and not calls:
-        yield "has a message with empty tool_calls; leave the key out"
+        yield by("OpenAI", "has a message with empty tool_calls; leave the key out")
     if not isinstance(content, str | list) and not (calls and content is None):
-        yield f"has a {message['role']} message whose content is not text"
+        yield by("OpenAI", f"has a {message['role']} message whose content is not text")
     if message["role"] == "assistant" and not content and not calls:
-        yield "has an assistant message with neither text nor calls"
+        yield by("Mistral", "has an assistant message with neither text nor calls")
     ids = [dig(call, "id") for call in calls]
     for id, call in zip(ids, calls, strict=True):
         if not id or not isinstance(id, str) or ids.count(id) > 1:
-            yield f"has a call whose id, {id!r}, is empty or repeated"
+            yield by("Mistral", f"has a call whose id, {id!r}, is empty or repeated")
         elif not is_tool(call):
-            yield f'has call {id} without "type": "function" or without a name'
+            yield by("OpenAI", f'has call {id} without "type": "function" or without a name')
         elif not is_json_object(dig(call, "function", "arguments")):
-            yield f"has call {id}, whose arguments are not a string that holds a JSON object"
+            yield by("Qwen", f"has call {id}, whose arguments are not a JSON object in a string")
         else:
             yield from check_nulls(call)
             yield from check_nulls(call["function"])
@@ -100,11 +110,13 @@ def is_json_object(text: object) -> bool:
 def check_echo(message: JSON, sent: JSON) -> Iterator[str]:
     for name in REASONING:
         if sent.get(name) is not None and not same(message.get(name), sent[name]):
-            yield f"has dropped or changed {name}; send the assistant message back whole"
+            who = "DeepSeek" if name == "reasoning_content" else "OpenRouter"
+            yield by(who, f"has dropped or changed {name}; send the assistant message back whole")
     for call, original in zip(calls_of(message), calls_of(sent), strict=False):
         signature = dig(original, "extra_content")
         if signature is not None and not same(dig(call, "extra_content"), signature):
-            yield f"has dropped the signature in extra_content of call {dig(call, 'id')}"
+            id = dig(call, "id")
+            yield by("Gemini", f"has dropped the signature in extra_content of call {id}")
 
 
 def same(echoed: object, sent: object) -> bool:

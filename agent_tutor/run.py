@@ -1,4 +1,4 @@
-"""Run a chapter on the project in the current folder, with your own provider.
+"""Run a chapter or an extra on the project in the current folder, with your own provider.
 
 example:
   agent-tutor run ch04 -q "Find the bug in tab.py"
@@ -16,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    command = launch.command(launch.find_chapter(args.chapter), *args.flags)
+    command = launch.command(launch.find_folder(args.chapter), *args.flags)
     with launch.ctrl_c_left_to_the_chapter():
         return launch.exit_status(subprocess.call(command))

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from agent_tutor.rules import objections
+from agent_tutor.rules import check_echo, objections
 from agent_tutor.server import Response, refusal
-from agent_tutor.wire import JSON, calls_of, dig, dump, news, reply_of, text_of
+from agent_tutor.streams import events_of
+from agent_tutor.wire import JSON, calls_of, dig, dump, identity, news, reply_of, text_of
 
 NEXT_ID = "<the next id>"
 
@@ -58,20 +59,37 @@ def call(name: str, /, **arguments: Any) -> Response:
     return calls(tool_call(name, arguments))
 
 
+def tokens(value: object) -> int:
+    """There is no tokenizer here. Four bytes to a token is near enough to show history growing."""
+    return len(json.dumps(value)) // 4
+
+
 class ScriptedModel:
     """Plays a script to a client, and objects to whatever a real provider would refuse."""
 
-    def __init__(self, script: Iterable[Step]) -> None:
-        self.script = list(script)
+    def __init__(
+        self, script: Iterable[Step], streams: bool = False, window: int | None = None
+    ) -> None:
+        """It streams on request only with `streams`. `window` is its context, in tokens."""
+        self.script, self.streams, self.window = list(script), streams, window
+        self.pause = 0.0  # seconds between the pieces of a stream
         self.requests: list[JSON] = []
         self.objections: list[str] = []
-        self.replies: dict[int, JSON] = {}
-        self.calls_made = 0
+        self.replies: dict[int, JSON] = {}  # by the place in the history that each was given for
+        self.given: dict[str, list[JSON]] = {}  # by identity
+        self.calls_made = self.longest = 0
+        self.shrank = False
 
     def respond(self, request: Any) -> Response:
         self.requests.append(request)
-        if objection := next(objections(request, self.replies), None):
+        if objection := next(objections(request, self.originals(request), self.streams), None):
             return self.refuse(objection)
+        if (
+            self.window
+            and (size := tokens([request["messages"], request.get("tools")])) > self.window
+        ):
+            limit = f"This model's maximum context length is {self.window} tokens."
+            return refusal(f"{limit} You sent {size}.", code="context_length_exceeded")
         while self.script and isinstance(expected := self.script[0], hear):
             heard = "\n".join(map(text_of, news(request)))
             if expected.text not in heard:
@@ -84,7 +102,30 @@ class ScriptedModel:
         response = copy.deepcopy(step(request) if callable(step) else step)
         if message := reply_of(response.body):
             self.fill_in(request, response.body, message)
+            if request.get("stream") and response.events is None:
+                with_usage = bool(dig(request, "stream_options", "include_usage"))
+                response.events = events_of(response.body, with_usage, self.pause)
         return response
+
+    def originals(self, request: Any) -> dict[int, JSON]:
+        """The reply that each assistant message stands for. Once a history has shrunk, a message
+        may have moved, so it is known by its text and its calls' ids, and only then by its place.
+        """
+        messages = dig(request, "messages")
+        if not isinstance(messages, list):
+            return {}
+        self.shrank |= len(messages) <= self.longest
+        found = {}
+        for index, message in enumerate(messages):
+            if dig(message, "role") != "assistant":
+                continue
+            here, twins = self.replies.get(index), self.given.get(identity(message), [])
+            if twins and (self.shrank or here not in twins):
+                intact = [twin for twin in twins if not any(check_echo(message, twin))]
+                found[index] = (intact or twins)[-1]
+            elif here and (not self.shrank or bool(calls_of(here)) == bool(calls_of(message))):
+                found[index] = here
+        return found
 
     def fill_in(self, request: JSON, body: JSON, message: JSON) -> None:
         for entry in calls_of(message):
@@ -92,15 +133,15 @@ class ScriptedModel:
                 self.calls_made += 1
                 entry["id"] = f"call_{self.calls_made}"
         self.replies[len(request["messages"])] = message
-        # There is no tokenizer here. Four bytes to a token is near enough to show history growing.
-        sent = len(json.dumps([request["messages"], request.get("tools")])) // 4
-        said = len(json.dumps(message)) // 4
+        self.given.setdefault(identity(message), []).append(message)
+        self.longest = max(self.longest, len(request["messages"]))
+        sent, said = tokens([request["messages"], request.get("tools")]), tokens(message)
         usage = {"prompt_tokens": sent, "completion_tokens": said, "total_tokens": sent + said}
         body.setdefault("usage", usage)
 
     def refuse(self, objection: str) -> Response:
         self.objections.append(f"request {len(self.requests)} {objection}")
-        return refusal(self.objections[-1])
+        return refusal(self.objections[-1], param="messages")
 
     def problems(self) -> list[str]:
         """Empty if the conversation went exactly as scripted."""

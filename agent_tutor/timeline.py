@@ -2,7 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from agent_tutor.wire import JSON, calls_of, dig, dump, parse_or_keep, reply_of, text_of, tool_names
+from agent_tutor import launch
+from agent_tutor.wire import (
+    JSON,
+    calls_of,
+    dig,
+    dump,
+    identity,
+    parse_or_keep,
+    reply_of,
+    text_of,
+    tool_names,
+)
 
 
 @dataclass
@@ -20,20 +31,47 @@ class Step:
     repeated: int  # how many of the request's messages the model had seen before
     restarted: bool  # a new run, or a question was dropped
     arrows: list[Arrow] = field(default_factory=list)
+    shrank: bool = False  # the same conversation, but old messages were changed or taken out
 
 
 def timeline(exchanges: list[JSON]) -> list[Step]:
-    steps = []
-    histories: list[list[JSON]] = [[], *(each["request"]["messages"] for each in exchanges), []]
-    for index, exchange in enumerate(exchanges):
-        before, messages, after = histories[index : index + 3]
-        restarted = bool(before) and not continues(messages, before)
-        step = Step(exchange, count_repeated(messages, before), restarted)
+    histories = [exchange["request"]["messages"] for exchange in exchanges]
+    parents = [find_parent(exchanges, index) for index in range(len(exchanges))]
+    children = {parent: index for index, parent in reversed(list(enumerate(parents)))}
+    wants_a_tool = launch.borrow("calls").wants_a_tool
+    steps: list[Step] = []
+    for index, (exchange, messages) in enumerate(zip(exchanges, histories, strict=True)):
+        before, parent = histories[index - 1] if index else [], parents[index]
+        step = Step(exchange, count_repeated(messages, before), False)
+        step.shrank = parent is not None and not continues(messages, histories[parent])
+        step.restarted = bool(before) and not continues(messages, before) and not step.shrank
+        if step.shrank and steps[-1].restarted and not steps[-1].repeated:
+            steps[-1].restarted = False  # that was no new run, but a request for a summary
         step.arrows += request_arrows(exchange["request"], step.repeated)
-        sequel = after[len(messages) :] if continues(after, messages) else []
-        step.arrows += reply_arrows(exchange.get("response"), sequel)
+        after = histories[children[index]] if index in children else []
+        step.arrows += reply_arrows(exchange.get("response"), after[last_spoken(after) :])
+        text = text_of(reply_of(exchange.get("response")))
+        if step.arrows[-1].route == "program-reader" and wants_a_tool({"content": text}):
+            step.arrows[-1] = Arrow("model-program", "a call came as text", text, error=True)
         steps.append(step)
     return steps
+
+
+def find_parent(exchanges: list[JSON], index: int) -> int | None:
+    """The exchange whose reply this request carries on from. A summary may have come between."""
+    messages = exchanges[index]["request"]["messages"]
+    said = dig(messages, last_spoken(messages))
+    for earlier in range(index - 1, max(index - 3, -1), -1):
+        reply = reply_of(exchanges[earlier].get("response"))
+        longer = continues(messages, exchanges[earlier]["request"]["messages"])
+        if reply and said and (identity(said) == identity(reply) or longer):
+            return earlier
+    return None
+
+
+def last_spoken(messages: list[JSON]) -> int:
+    spoke = [index for index, message in enumerate(messages) if message.get("role") == "assistant"]
+    return spoke[-1] if spoke else len(messages)
 
 
 def continues(messages: list[JSON], before: list[JSON]) -> bool:
@@ -42,8 +80,8 @@ def continues(messages: list[JSON], before: list[JSON]) -> bool:
 
 def count_repeated(messages: list[JSON], before: list[JSON]) -> int:
     """Up to the last assistant message, which cannot be there unless an exchange led to it."""
-    spoke = [i + 1 for i, message in enumerate(messages) if message.get("role") == "assistant"]
-    return spoke[-1] if spoke and before else 0
+    spoke = last_spoken(messages)
+    return spoke + 1 if before and spoke < len(messages) else 0
 
 
 def request_arrows(request: JSON, repeated: int) -> list[Arrow]:

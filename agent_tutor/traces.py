@@ -1,7 +1,10 @@
 """Reading a --trace file: one JSON line for each exchange."""
 
 import codecs
+import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TextIO
 
 from agent_tutor.console import BadInput, note
 from agent_tutor.wire import JSON, dig, parse_or_keep
@@ -9,22 +12,35 @@ from agent_tutor.wire import JSON, dig, parse_or_keep
 START = '{"request":'
 
 
+def open_text(file: Path) -> TextIO:
+    with file.open("rb") as stream:
+        utf16 = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return file.open(encoding="utf-16" if utf16 else "utf-8-sig", errors="replace", newline="\n")
+
+
 def read_text(file: Path) -> str:
-    data = file.read_bytes()
-    utf16 = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return data.decode("utf-16" if utf16 else "utf-8-sig", "replace")
+    with open_text(file) as stream:
+        return stream.read()
+
+
+def read_lines(file: Path) -> Iterator[str]:
+    with open_text(file) as stream:
+        yield from stream
 
 
 def read_trace(file: Path) -> tuple[list[JSON], list[int]]:
     """The exchanges, and the numbers of the lines that could not be read."""
     exchanges, damaged = [], []
-    for number, line in enumerate(read_text(file).split("\n"), 1):
+    pool: dict[str, JSON] = {}  # a long run repeats each message hundreds of times; keep it once
+    for number, line in enumerate(read_lines(file), 1):
         exchange = parse_or_keep(line)
         if line.strip() and not is_exchange(exchange):
             damaged.append(number)
             # A later run may have appended a whole exchange to a torn line.
             exchange = parse_or_keep(START + line.rpartition(START)[2])
         if is_exchange(exchange):
+            messages = exchange["request"]["messages"]
+            messages[:] = [pool.setdefault(json.dumps(message), message) for message in messages]
             exchanges.append(exchange)
     if not exchanges:
         raise BadInput(f"{file} holds no exchange. Record some with: demo ch03 --trace FILE")

@@ -104,8 +104,9 @@ def bar(number: int, step: Step, largest: int) -> str:
 
 
 def section(number: int, step: Step, largest: int) -> str:
-    restart = '<p class="restart">A new run, or the last question was dropped</p>'
-    return f"""{restart if step.restarted else ""}<section id="step-{number}">
+    turn = "A new run, or the last question was dropped" if step.restarted else ""
+    turn = "The history shrank: old messages were blanked or summarised" if step.shrank else turn
+    return f"""{turn and f'<p class="restart">{turn}</p>'}<section id="step-{number}">
 <header><h2>Step {number}</h2><span class="meter" {shares(step, largest)}><i></i><b></b></span>
 <span>{cost([step])}</span></header>
 <div class="flow">{"".join(map(row, step.arrows))}</div>

@@ -33,6 +33,11 @@ def text_of(message: object) -> str:
     return "" if content is None else str(content)
 
 
+def identity(message: object) -> str:
+    """What tells one assistant message from another, wherever it stands in a history."""
+    return dump([text_of(message).strip(), [dig(call, "id") for call in calls_of(message)]])
+
+
 def tool_names(request: JSON) -> list[str]:
     tools = request.get("tools")
     return [str(dig(tool, "function", "name")) for tool in tools] if isinstance(tools, list) else []

@@ -1,0 +1,149 @@
+"""Compaction: ch03's loop, with a history that shrinks when it outgrows its budget."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from dotenv import dotenv_values, find_dotenv
+from openai import OpenAI, OpenAIError
+
+# One source for all three, so that a key left in the shell never goes to the host in .env.
+settings = os.environ if os.getenv("OPENAI_BASE_URL") else dotenv_values(find_dotenv() or ".env")
+MODEL = settings.get("OPENAI_MODEL")
+SYSTEM_PROMPT = """\
+You help the user with the project in the current folder.
+Read files instead of guessing. Paths are relative to that folder.
+Old results may be removed, so write down what you will need from them.
+Be brief, and answer in the user's language."""
+BLANK = "[Removed to save space. Call again if you need it.]"
+
+TOOLS = [  # the menu: all that the model ever learns about a tool
+    {
+        "type": "function",
+        "function": {
+            "name": "read_file",
+            "description": "Read a text file in the project.",
+            "parameters": {
+                "type": "object",
+                "properties": {"path": {"type": "string", "description": "Such as README.md"}},
+                "required": ["path"],
+            },
+        },
+    },
+]
+
+
+def locate(path: str) -> Path:
+    file = Path(path).resolve()  # follow .. and links first, or the check can be fooled
+    if not file.is_relative_to(Path.cwd().resolve()) or file.name.lower().startswith(".env"):
+        raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
+    return file
+
+
+def read_file(path: str) -> str:
+    return locate(path).read_bytes().decode("utf-8")
+
+
+FUNCTIONS = {"read_file": read_file}
+
+
+def execute(call) -> str:
+    print(f"[call]   {call.function.name!r} {call.function.arguments!r}", file=sys.stderr)
+    try:
+        arguments = json.loads(call.function.arguments)
+        result = FUNCTIONS[call.function.name](**arguments)
+    except Exception as error:  # the model is owed a result, whatever happened
+        result = f"Error: {error!r}"
+    if not isinstance(result, str):
+        result = json.dumps(result, ensure_ascii=False, default=str)
+    if len(result) > 8000:  # a result is sent again with every later request
+        result = result[:8000] + "\n[Cut: the rest is missing.]"
+    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    return result
+
+
+def tokens(messages: list) -> int:
+    # Our own rough count, not the server's `usage`: Ollama counts only what it has not dropped.
+    return len(json.dumps([TOOLS, messages], ensure_ascii=False).encode(errors="replace")) // 3
+
+
+def summarise(client: OpenAI, older: list) -> list:
+    ask = "Summarise these earlier steps in a few lines: what is done, found, and left to do."
+    request = [{"role": "user", "content": f"{ask}\n{json.dumps(older, ensure_ascii=False)}"}]
+    try:
+        choice = client.chat.completions.create(model=MODEL, messages=request).choices[0]
+        cut = choice.finish_reason in ["length", "content_filter"]
+        if cut or choice.message.tool_calls or not (choice.message.content or "").strip():
+            raise ValueError("The reply is not a whole summary.")
+    except Exception as error:  # a bad summary must not take the place of the real steps
+        print(f"[shrink] Nothing was summarised: {error!r}", file=sys.stderr)
+        return []
+    return [{"role": "user", "content": ask}, choice.message.model_dump(exclude_none=True)]
+
+
+def compact(client: OpenAI, messages: list, question: dict) -> None:
+    before = tokens(messages)
+    if before <= args.budget:
+        return
+    last = len(messages) - 1
+    while messages[last]["role"] == "tool":  # cut before a call, never between it and its result
+        last -= 1
+
+    # First the cheap way: blank out the results that the model has already read.
+    for message in messages[:last]:
+        if message["role"] == "tool" and len(message["content"]) > len(BLANK):
+            message["content"] = BLANK
+
+    # Then one summary of all that lies between the system prompt and the last step.
+    older = messages[1:last]
+    if tokens(messages) > args.budget and len(older) > 1:
+        summary = summarise(client, older)
+        newer = summary if messages[last] is question else summary + [question]
+        if summary and tokens(newer) < tokens(older):
+            messages[1:last] = newer
+    print(f"[shrink] {before} -> {tokens(messages)} tokens, of {args.budget}", file=sys.stderr)
+
+
+def answer(client: OpenAI, messages: list) -> str:
+    question = messages[-1]
+    for _ in range(25):  # not `while True`: a confused model can call for ever
+        compact(client, messages, question)
+        response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+        message = response.choices[0].message
+        messages.append(message.model_dump(exclude_none=True))
+        if not message.tool_calls:
+            return message.content
+        for call in message.tool_calls:
+            result = execute(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+    sys.exit("No answer after 25 steps.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    parser.add_argument("--budget", type=int, default=16000, metavar="TOKENS", help="history size")
+    args = parser.parse_args()
+    if args.budget < 1:
+        parser.error("--budget must be at least 1")
+    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(setting):
+            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    try:
+        while True:
+            question = args.query or input("You: ")
+            if question == "exit":
+                break
+            messages.append({"role": "user", "content": question})
+            print(answer(client, messages))
+            if args.query:
+                break
+    except OpenAIError as error:
+        sys.exit(f"The request failed: {error!r}")
+    except (EOFError, KeyboardInterrupt):
+        sys.exit(1 if args.query else 0)  # with -q, an answer was still due

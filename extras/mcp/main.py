@@ -1,0 +1,139 @@
+"""MCP: ch03's loop, with the tools of someone else's server on the menu."""
+
+import argparse
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+from dotenv import dotenv_values, find_dotenv
+from openai import OpenAI, OpenAIError
+
+import mcp_client
+
+# One source for all three, so that a key left in the shell never goes to the host in .env.
+settings = os.environ if os.getenv("OPENAI_BASE_URL") else dotenv_values(find_dotenv() or ".env")
+MODEL = settings.get("OPENAI_MODEL")
+SYSTEM_PROMPT = """\
+You help the user with the project in the current folder.
+Read files instead of guessing. Paths are relative to that folder.
+Be brief, and answer in the user's language."""
+
+TOOLS = [  # the menu: all that the model ever learns about a tool
+    {
+        "type": "function",
+        "function": {
+            "name": "read_file",
+            "description": "Read a text file in the project.",
+            "parameters": {
+                "type": "object",
+                "properties": {"path": {"type": "string", "description": "Such as README.md"}},
+                "required": ["path"],
+            },
+        },
+    },
+]
+
+
+def locate(path: str) -> Path:
+    file = Path(path).resolve()  # follow .. and links first, or the check can be fooled
+    if not file.is_relative_to(Path.cwd().resolve()) or file.name.lower().startswith(".env"):
+        raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
+    return file
+
+
+def read_file(path: str) -> str:
+    return locate(path).read_bytes().decode("utf-8")
+
+
+FUNCTIONS = {"read_file": read_file}
+SERVED = {}  # the server's own name for each tool that it adds to the menu
+
+
+def add_tools(tools: list) -> None:
+    for tool in tools:
+        name = re.sub(r"[^a-zA-Z0-9_-]", "_", tool["name"])[:64]  # all that OpenAI takes
+        while name in FUNCTIONS or name in SERVED:
+            name = f"mcp{len(TOOLS)}_{name}"[:64]
+        SERVED[name] = tool["name"]
+        function = {
+            "name": name,
+            "description": tool.get("description") or "",
+            "parameters": tool["inputSchema"],  # JSON Schema already, and the server checks it
+        }
+        TOOLS.append({"type": "function", "function": function})
+
+
+def forward(name: str, arguments: dict) -> str:
+    # Always ask: our boundary does not reach the server, and its readOnlyHint is only a claim.
+    if not args.yes and input(f"Call {name!r} with {arguments!r}\nAllow? [y/n] ") != "y":
+        raise PermissionError("The user said no.")
+    return mcp_client.call_tool(server, name, arguments)
+
+
+def execute(call) -> str:
+    print(f"[call]   {call.function.name!r} {call.function.arguments!r}", file=sys.stderr)
+    try:
+        arguments = json.loads(call.function.arguments)
+        if call.function.name in SERVED:
+            result = forward(SERVED[call.function.name], arguments)
+        else:
+            result = FUNCTIONS[call.function.name](**arguments)
+    except Exception as error:  # the model is owed a result, whatever happened
+        result = f"Error: {error!r}"
+    if not isinstance(result, str):
+        result = json.dumps(result, ensure_ascii=False, default=str)
+    if len(result) > 8000:  # a result is sent again with every later request
+        result = result[:8000] + "\n[Cut: the rest is missing.]"
+    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    return result
+
+
+def answer(client: OpenAI, messages: list) -> str:
+    for _ in range(25):  # not `while True`: a confused model can call for ever
+        response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+        message = response.choices[0].message
+        messages.append(message.model_dump(exclude_none=True))
+        if not message.tool_calls:
+            return message.content
+        for call in message.tool_calls:
+            result = execute(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+    sys.exit("No answer after 25 steps.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    parser.add_argument("--server", metavar="COMMAND", help="default: our weather_server.py")
+    parser.add_argument("--yes", action="store_true", help="approve everything without asking")
+    args = parser.parse_args()
+    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(setting):
+            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    ours = f'"{sys.executable}" "{Path(__file__).with_name("weather_server.py")}"'
+    server = {}
+    try:
+        mcp_client.start(server, ours if args.server is None else args.server, client.api_key)
+        add_tools(mcp_client.list_tools(server))
+        while True:
+            question = args.query or input("You: ")
+            if question == "exit":
+                break
+            messages.append({"role": "user", "content": question})
+            print(answer(client, messages))
+            if args.query:
+                break
+    except OpenAIError as error:
+        sys.exit(f"The request failed: {error!r}")
+    except (OSError, KeyError, TypeError) as error:  # the last two: a list that is no list of tools
+        sys.exit(f"The MCP server failed: {error}")
+    except (EOFError, KeyboardInterrupt):
+        sys.exit(1 if args.query else 0)  # with -q, an answer was still due
+    finally:
+        if server:
+            mcp_client.stop(server["process"])

@@ -1,0 +1,58 @@
+"""The other side: an MCP server with one tool. Its weather is made up."""
+
+import json
+import sys
+
+CURRENT, PREVIOUS = "2026-07-28", "2025-11-25"
+WEATHER = {"Beijing": "light rain, 17 degrees", "北京": "小雨，17 度"}
+TOOL = {
+    "name": "get_weather",
+    "description": "Get the weather in a city. This is a demo, and its data is made up.",
+    "inputSchema": {
+        "type": "object",
+        "properties": {"city": {"type": "string"}},
+        "required": ["city"],
+    },
+}
+ABOUT = {"capabilities": {"tools": {}}}
+CACHE = {"ttlMs": 0, "cacheScope": "public"}
+
+
+def get_weather(city: str) -> dict:
+    text = WEATHER.get(city, f"No data for that city. Try one of: {', '.join(WEATHER)}.")
+    return {"content": [{"type": "text", "text": text}], "isError": city not in WEATHER}
+
+
+def handle(method: str, params: dict) -> dict:
+    version = params.get("_meta", {}).get("io.modelcontextprotocol/protocolVersion", CURRENT)
+    if version != CURRENT:
+        data = {"supported": [CURRENT], "requested": version}
+        return {"error": {"code": -32022, "message": "Unsupported version", "data": data}}
+    if method == "server/discover":
+        result = {"supportedVersions": [CURRENT], **ABOUT, **CACHE}
+    elif method == "initialize":  # how a client of the previous revision starts
+        us = {"name": "weather", "version": "1"}
+        result = {"protocolVersion": PREVIOUS, "serverInfo": us, **ABOUT}
+    elif method == "ping":
+        result = {}
+    elif method == "tools/list":
+        result = {"tools": [TOOL], **CACHE}
+    elif method != "tools/call":
+        return {"error": {"code": -32601, "message": f"There is no method {method}."}}
+    elif params.get("name") != TOOL["name"]:
+        return {"error": {"code": -32602, "message": "There is no such tool."}}
+    else:
+        result = get_weather(str(params.get("arguments", {}).get("city")))
+    return {"result": {"resultType": "complete", **result}}
+
+
+if __name__ == "__main__":
+    for line in sys.stdin.buffer:  # it ends when the client closes our input
+        try:
+            request = json.loads(line)
+            if "id" not in request:  # a notification gets no reply
+                continue
+            reply = {"id": request["id"], **handle(request["method"], request.get("params") or {})}
+        except (ValueError, TypeError, KeyError, AttributeError):
+            reply = {"id": None, "error": {"code": -32600, "message": "That is no request."}}
+        print(json.dumps({"jsonrpc": "2.0", **reply}), flush=True)
