@@ -6,7 +6,7 @@
 import copy
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agent_tutor.rules import check_echo, objections
@@ -77,7 +77,8 @@ class ScriptedModel:
         self.objections: list[str] = []
         self.replies: dict[int, JSON] = {}  # by the place in the history that each was given for
         self.given: dict[str, list[JSON]] = {}  # by identity
-        self.calls_made = self.longest = 0
+        self.calls_made = 0
+        self.roles: list[Any] = []  # of the last request that got a reply
         self.shrank = False
 
     def respond(self, request: Any) -> Response:
@@ -99,7 +100,8 @@ class ScriptedModel:
             return self.refuse("is one too many: the script has ended")
         step = self.script.pop(0)
         assert not isinstance(step, hear)
-        response = copy.deepcopy(step(request) if callable(step) else step)
+        response = step(request) if callable(step) else step
+        response = replace(response, body=copy.deepcopy(response.body))
         if message := reply_of(response.body):
             self.fill_in(request, response.body, message)
             if request.get("stream") and response.events is None:
@@ -114,7 +116,8 @@ class ScriptedModel:
         messages = dig(request, "messages")
         if not isinstance(messages, list):
             return {}
-        self.shrank |= len(messages) <= self.longest
+        roles = [dig(message, "role") for message in messages]
+        self.shrank |= roles[:-1][: len(self.roles)] != self.roles
         found = {}
         for index, message in enumerate(messages):
             if dig(message, "role") != "assistant":
@@ -134,7 +137,7 @@ class ScriptedModel:
                 entry["id"] = f"call_{self.calls_made}"
         self.replies[len(request["messages"])] = message
         self.given.setdefault(identity(message), []).append(message)
-        self.longest = max(self.longest, len(request["messages"]))
+        self.roles = [message["role"] for message in request["messages"]]
         sent, said = tokens([request["messages"], request.get("tools")]), tokens(message)
         usage = {"prompt_tokens": sent, "completion_tokens": said, "total_tokens": sent + said}
         body.setdefault("usage", usage)

@@ -70,16 +70,16 @@ def ask(prompt: str) -> str:
     """One line from the reader, or all the lines of a paste. EOFError at the end of input."""
     lines = [read_line(prompt)]
     with contextlib.suppress(EOFError):
-        while more_is_waiting():
+        while more_is_waiting(0) or more_is_waiting(0.03):  # a long paste arrives in pieces
             lines.append(read_line(""))
     return decode(b"\n".join(lines))
 
 
-def more_is_waiting(discard: bool = False) -> bool:
+def more_is_waiting(seconds: float, discard: bool = False) -> bool:
     """How a paste is told from typing: after a typed line, there is nothing more to read."""
     if not (sys.stdin and sys.stdin.isatty()):
         return False  # a pipe is a script, where each line is meant for the next question
-    time.sleep(0.1 if discard else 0.02)  # a long paste arrives in pieces
+    time.sleep(seconds)
     if sys.platform == "win32":
         waiting = bool(msvcrt.kbhit())
         while discard and msvcrt.kbhit():

@@ -25,7 +25,7 @@ def approve(plan: Plan, yes: bool) -> None:
         note(f"       | {line}")  # the margin keeps the model's text apart from our question
     if yes or plan.preview in always_allowed:
         return
-    while more_is_waiting(discard=True):
+    while more_is_waiting(0.1, discard=True):
         pass  # what was typed or pasted before the question cannot be its answer
     try:
         typed = ask("Allow? [y/n/a=always] " if plan.repeatable else "Allow? [y/n] ")
