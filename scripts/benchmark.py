@@ -37,17 +37,26 @@ def run(command: list[str], folder: Path, wanted: list[JSON]) -> JSON:
         quiet = subprocess.DEVNULL
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, env=env, stdout=quiet, stderr=quiet)
-        if sys.platform == "win32":
-            sys.exit(__doc__)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status or last["messages"][-1]["content"].startswith("Error:"):
-        sys.exit(f"{command[1]} failed, so there is nothing to measure.")
+        peak = megabytes(process)
+    if last["messages"][-1]["content"].startswith("Error:"):
+        sys.exit(f"The call failed, so there is nothing to measure: {last['messages'][-1]}")
     return {
         "first": arrivals[0] - started,
         "step": (arrivals[-1] - arrivals[0]) / len(wanted),
-        "megabytes": usage.ru_maxrss * 1024 / 1e6,
+        "megabytes": peak,
         "request": last,
     }
+
+
+def megabytes(process: subprocess.Popen[bytes]) -> float:
+    """Wait for it, and return its peak memory."""
+    if sys.platform == "win32":
+        sys.exit(__doc__)
+    else:
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"{process.args!r} failed, so there is nothing to measure.")
+        return usage.ru_maxrss * 1024 / 1e6
 
 
 def reads(count: int) -> list[JSON]:
@@ -55,7 +64,7 @@ def reads(count: int) -> list[JSON]:
 
 
 def report(name: str, figure: str, value: float, aim: float) -> bool:
-    print(f"{name:<30} {figure:<44} aim {aim:g}: {'met' if value <= aim else 'MISSED'}")
+    print(f"{name:<32} {figure:<44} aim {aim:g}: {'met' if value <= aim else 'MISSED'}")
     return value <= aim
 
 
@@ -87,7 +96,38 @@ def main(folder: Path) -> bool:
     ]:
         peak = run(CH04, folder, [tool_call(tool, arguments, id="c")])["megabytes"]
         met.append(report(name, f"{peak:.0f} MB", peak, 80))
-    return all(met)
+    return all([*met, *measure_changes(folder), measure_view(folder)])
+
+
+def measure_changes(folder: Path) -> list[bool]:
+    met = []
+    # The emoji makes Python spend four bytes on every character of the file.
+    for name, unit, old in [
+        ("peak, edit in 10 MB of lines", "x\n", "甲：1"),
+        ("peak, the same by looking alike", "x\n", "甲:1"),
+        ("peak, edit in one 10 MB line", "xx", "甲：1"),
+    ]:
+        with (folder / "big.txt").open("w", encoding="utf-8") as file:
+            file.writelines([unit * 2_499_000, "😀甲：1", unit * 2_499_000])
+        edit = {"path": "big.txt", "old_text": old, "new_text": "乙"}
+        peak = run(CH04, folder, [tool_call("edit_file", edit, id="c")])["megabytes"]
+        met.append(report(name, f"{peak:.0f} MB", peak, 200))
+    old, new = ("".join(f"line {n} {n % 2 * mark}\n" for n in range(10_000)) for mark in (0, 1))
+    (folder / "lines.txt").write_text(old)
+    write = tool_call("write_file", {"path": "lines.txt", "content": new}, id="c")
+    seconds = run(CH04, folder, [write])["step"]
+    return [*met, report("preview, 5,000 of 10,000 lines", f"{seconds:.2f} s", seconds, 1)]
+
+
+def measure_view(folder: Path) -> bool:
+    (folder / "small.txt").write_text("a line of text.\n" * 256)
+    run([*CH04, "--trace", "long.jsonl"], folder, reads(200))
+    command = [sys.executable, "-m", "agent_tutor", "view", str(folder / "long.jsonl")]
+    peak = megabytes(subprocess.Popen(command, cwd=launch.ROOT, stdout=subprocess.DEVNULL))
+    size = (folder / "long.jsonl").stat().st_size / 1e6
+    return report(
+        "peak, view of 200 steps", f"{peak:.0f} MB, for a trace of {size:.0f} MB", peak, 150
+    )
 
 
 if __name__ == "__main__":

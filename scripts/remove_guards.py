@@ -20,28 +20,39 @@ from scripts.share import FOLDERS, OWN, copies_of
 ROOT = FOLDERS[0].parent
 # Guards that are not branches: the text, and what stands in its place.
 OTHERS = {
-    "print(printable(text)": "print((text)",
+    "print(printable(hide(text))": "print((hide(text))",
+    "printable(hide(text))": "printable(text)",
+    "result = hide(result)": "pass",
     "printable(answer.replace(": "(answer.replace(",
-    'importlib.import_module("readline")': "pass",
-    "trust_env=not LOOPBACK.fullmatch(self.url)": "trust_env=True",
-    'timeout=float(settings.get("OPENAI_TIMEOUT", 120))': "timeout=600",
+    'importlib.import_module("readline")': 'importlib.import_module("no such module")',
+    "more_is_waiting(0) or more_is_waiting(0.03)": "False",
+    "more_is_waiting(0.1, discard=True)": "False",
+    "tty.setcbreak(0, termios.TCSANOW)": "pass",
+    "trust_env=not local": "trust_env=True",
+    "verify=verify": "verify=True",
+    "max_retries=0": "max_retries=2",
+    'settings.get("OPENAI_TIMEOUT", 600)': "600",
+    'THOUGHT.sub("", content)': "content",
     'ensure_ascii=False).encode(errors="replace")': "ensure_ascii=False).encode()",
     ", parse_constant=str": "",
-    'text.replace(self.key, "***")': "text",
+    "return hide(json.dumps(": "return (json.dumps(",
     " if item is not None": "",
     "sys.stdin and sys.stdin.isatty()": "sys.stdin.isatty()",
     'reply["role"] = "assistant"': "pass",
     'encoding = "utf-16" if': 'encoding = "utf-8" if',
     '.replace("\\0", "")': "",
     "del messages[before:]": "pass",
+    "None if whole else end": "None",
     "messages.append(echo(reply))\n        if": "messages.append(reply)\n        if",
     "json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()": "pass",
     "expanduser(path)).resolve()": "expanduser(path))",
     "os.path.expanduser(path)": "path",
     "final=not more": "final=True",
-    "approve(plan, args.yes)": "pass",
+    "approve(result, args.yes)": "pass",
     "return clip(result)": "return result",
-    "map(re.escape, ": "map(str, ",
+    "map(re.escape, re.split": "map(str, re.split",
+    "search(exactly(old_text), text) or ": "",
+    "locate(workspace, str(place / alike[0]))": "place / alike[0]",
     "spans[-1][0] + 1": "spans[-1][1]",
     "shutil.copymode(file, temporary)": "pass",
     "temporary.unlink(missing_ok=True)": "pass",
@@ -50,7 +61,7 @@ OTHERS = {
     "env=environment(),": "",
     "os.environ | UNATTENDED": "dict(os.environ)",
     'env.pop("OPENAI_API_KEY", None)': "pass",
-    " if len(key) < 8 or key not in value": "",
+    " if hide(value) == value": "",
     "os.killpg(process.pid, signal.SIGKILL)": "pass",
     "reader.join(1)": "reader.join()",
     'ANSI.sub("", ': "(",
@@ -94,9 +105,10 @@ def goes_red(file: Path, source: str) -> bool:
         for each in files:
             (root / each.relative_to(ROOT)).write_text(source, "utf-8")
         # Not test_series.py or test_docs.py: they would notice any change at all.
-        tests = ["tests/cases", "tests/test_properties.py", *root.glob("tests/test_ch*.py")]
+        tests = ["tests/cases", "tests/test_properties.py", "tests/test_own_tools.py"]
+        tests += [*map(str, root.glob("tests/test_ch*.py"))]
         pytest = [sys.executable, "-m", "pytest", "-x", "--basetemp", f"{temporary}/t", "-k"]
-        command = [*pytest, f"{last} or only or properties", *map(str, tests)]
+        command = [*pytest, f"{last} or only or properties", *tests]
         try:
             return (
                 subprocess.run(command, cwd=root, capture_output=True, timeout=150).returncode == 1
@@ -105,8 +117,18 @@ def goes_red(file: Path, source: str) -> bool:
             return True  # without the guard, a test hangs
 
 
-def main() -> None:
+def guarded_files() -> list[Path]:
+    """Each version of each file beside main.py. Exits if a text in OTHERS is in none of them."""
     files = [f / f"{name}.py" for f, own in zip(FOLDERS, OWN, strict=True) for name in own.split()]
+    files = [file for file in files if file.stem != "minimal"]
+    sources = [file.read_text("utf-8") for file in files]
+    if stale := [text for text in OTHERS if not any(text in source for source in sources)]:
+        sys.exit(f"These texts in OTHERS are in no chapter: {stale}")
+    return files
+
+
+def main() -> None:
+    files = guarded_files()
     if goes_red(files[0], files[0].read_text("utf-8")):
         sys.exit("The tests fail with every guard in place.")
     guards = {}

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shlex
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -12,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from agent_tutor.launch import find_bash
+from agent_tutor.programs import search_path, split_command
 from agent_tutor.script import ScriptedModel, call, say
 from agent_tutor.server import serving
 from agent_tutor.wire import text_of
+from tests import expect
 from tests.in_process import run_main
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,15 +35,8 @@ def parse_impl(line, here):
             return flag + equals + os.path.abspath(here / path)
         return word
 
-    words = [absolute(word) for word in shlex.split(line.replace(os.sep, "/"))]
-    program = words and shutil.which(words[0], path=f"{search_path()}{os.pathsep}{here}")
-    if not program:
-        raise ValueError(f'--impl {line!r} names no program. Try --impl "python my_agent.py"')
-    return [program, *words[1:]]
-
-
-def search_path():
-    return os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", "")])
+    program, *words = split_command(line, here)
+    return [program, *map(absolute, words)]
 
 
 def clean_environment(dead_end, *python_path):
@@ -88,7 +81,9 @@ class Agent:
         self.chapter, self.folder, self.workspace = chapter, folder, workspace
         self.dead_end, self.impl, self.spawn = dead_end, impl, spawn
         self.ours = not impl  # only then may a test look at wording
+        self.file, self.options = "main.py", {}  # the options are ScriptedModel's
         self.model, self.server, self.stderr = None, None, ""
+        self.responses, self.given = [], "a terminal"
         workspace.mkdir(exist_ok=True)
 
     def write(self, path, content):
@@ -103,13 +98,18 @@ class Agent:
 
     @property
     def command(self):
-        return self.impl or [sys.executable, str(self.folder / "main.py")]
+        return self.impl or [sys.executable, str(self.folder / self.file)]
 
     @contextlib.contextmanager
     def serve(self, script, env=None):
         """Yields the agent's environment. `env` is a dict, or a function of the three settings."""
-        self.model = ScriptedModel(script)
-        with serving(self.model.respond) as self.server:
+        self.model, self.responses = ScriptedModel(script, **self.options), []
+
+        def respond(request):
+            self.responses.append(self.model.respond(request))
+            return self.responses[-1]
+
+        with serving(respond) as self.server:
             settings = self.server.settings()
             settings = env(settings) if callable(env) else settings | (env or {})
             base = clean_environment(self.dead_end)
@@ -126,6 +126,9 @@ class Agent:
         """Play a script. Unless `strict` is off, the conversation must go exactly as scripted."""
         arguments = [*(["-q", query] if query is not None else []), *map(str, flags)]
         stdin = typed if isinstance(typed, bytes) else "".join(f"{x}\n" for x in typed).encode()
+        changed = [f"{name}={value!r}" for name, value in env.items()] if type(env) is dict else []
+        shown = f"stdin {stdin.decode(errors='replace')!r}"
+        self.given = "; ".join([f"arguments {arguments}", shown, *changed])
         with self.serve(script, env) as environment:
             code, stdout, stderr = self.execute(arguments, stdin, environment)
         self.stderr = stderr.decode(errors="replace")
@@ -136,7 +139,7 @@ class Agent:
 
     def execute(self, arguments, stdin, env):
         if self.ours and not self.spawn:
-            return run_main(self.folder, arguments, stdin, env, self.workspace)
+            return run_main(self.folder, arguments, stdin, env, self.workspace, self.file)
         try:
             done = subprocess.run(
                 self.command + arguments,
@@ -147,16 +150,16 @@ class Agent:
                 timeout=PATIENCE,
             )
         except subprocess.TimeoutExpired:
-            raise AssertionError(f"the agent was still running after {PATIENCE} s") from None
+            raise AssertionError(f"it should end, and still ran after {PATIENCE} s") from None
         assert self.impl or b"Traceback" not in done.stderr, done.stderr.decode(errors="replace")
         return done.returncode, done.stdout, done.stderr
 
     def fails(self, *script, status=1, **options):
         """A run that has to end in a message, with nothing on stdout."""
         run = self.run(*script, status=status, **options)
-        assert "Traceback" not in run.stderr, "a traceback, where a message was due"
-        assert run.stderr.strip(), "no message on stderr"
-        assert not run.stdout.strip(), f"{run.stdout!r} on stdout, which is for answers"
+        assert "Traceback" not in run.stderr, "stderr should hold a message, and holds a traceback"
+        assert run.stderr.strip(), "stderr should say what went wrong, and is empty"
+        expect.equal("stdout, which is for answers,", run.stdout.strip(), "")
         return run
 
     def result_of(self, reply, **options):
@@ -169,5 +172,5 @@ class Agent:
 
     def refuses(self, name, /, **arguments):
         result = self.tool(name, **arguments)
-        assert result.startswith("Error:"), f"{result[:100]!r}, where Error: was due"
+        expect.starts("the result", result, "Error:")
         return result

@@ -1,9 +1,10 @@
-"""Runs a chapter's main.py inside the test process, where the SDK is imported already."""
+"""Runs a chapter's program inside the test process, where the SDK is imported already."""
 
 import contextlib
 import io
 import os
 import runpy
+import signal
 import sys
 import tempfile
 from unittest import mock
@@ -20,25 +21,31 @@ def importable(folder):
                 sys.modules.pop(file.stem, None)
 
 
-def run_main(folder, arguments, stdin, env, cwd):
+def run_main(folder, arguments, stdin, env, cwd, file="main.py"):
     stdout, stderr = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
     before = os.getcwd()
+    handlers = {n: signal.getsignal(n) for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP")}
     with tempfile.TemporaryFile("w+") as typed:
         os.write(typed.fileno(), stdin)
         typed.seek(0)
         streams = {"stdin": typed, "stdout": stdout, "stderr": stderr}
         with (
             importable(folder),
-            mock.patch.multiple(sys, argv=["main.py", *arguments], **streams),
+            mock.patch.multiple(sys, argv=[file, *arguments], **streams),
             mock.patch.dict(os.environ, env, clear=True),
             mock.patch("ssl.SSLContext.load_verify_locations"),  # slow, and loopback has no TLS
         ):
             os.chdir(cwd)
             try:
-                runpy.run_path(str(folder / "main.py"), run_name="__main__")
+                runpy.run_path(str(folder / file), run_name="__main__")
                 code = 0
             except SystemExit as exit:
                 code = exit.code
+                if isinstance(code, str):
+                    print(code, file=sys.stderr)
+                    code = 1
             finally:
                 os.chdir(before)
+                for number, handler in handlers.items():
+                    signal.signal(number, handler)
     return code, stdout.buffer.getvalue(), stderr.buffer.getvalue()

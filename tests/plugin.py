@@ -2,15 +2,20 @@
 
 import compileall
 import os
+import re
 import shutil
 import socket
+import time
 
 import pytest
 
 from agent_tutor.console import BadInput, escape
-from agent_tutor.launch import CHAPTERS, find_chapter
-from agent_tutor.wire import calls_of, dig
-from tests.harness import Agent, parse_impl
+from agent_tutor.launch import CHAPTERS, EXTRAS, find_chapter
+from tests import ladder
+from tests.explain import explain
+from tests.harness import ROOT, Agent, parse_impl
+
+CHOSEN = pytest.StashKey[list]()
 
 
 def pytest_addoption(parser):
@@ -19,10 +24,17 @@ def pytest_addoption(parser):
     group.addoption("--impl", metavar="COMMAND", help="test this command in place of --chapter")
     group.addoption("--live", action="store_true", help="run the scenes on your real provider")
     group.addoption("--spawn", action="store_true", help="start a process in every test (slower)")
+    group.addoption("--scores", action="store_true", help="check the scores in the docs (slow)")
 
 
 def pytest_configure(config):
     option = config.option
+    option.impl_line = option.impl
+    for stage, (title, _) in ladder.STAGES.items():
+        config.addinivalue_line("markers", f"{stage}(idea): a stage of the ladder: {title}")
+    here, tests = config.invocation_params.dir, ROOT / "tests"
+    if config.args_source == config.ArgsSource.INVOCATION_DIR and not here.is_relative_to(tests):
+        config.args[:] = [str(tests)]  # started in a chapter's folder, say
     try:
         option.chapter = option.chapter and find_chapter(option.chapter).name[:4]
         if option.impl is not None and (not option.chapter or option.live):
@@ -36,11 +48,13 @@ def pytest_configure(config):
 def pytest_ignore_collect(collection_path, config):
     """Modules that were not asked for stay unloaded, so that they report no missing extra."""
     name, option = collection_path.name, config.option
-    if not name.startswith("test_") or not (option.live or option.chapter):
+    if not name.startswith("test_") or not (option.live or option.chapter or option.scores):
         return None
+    if option.scores:
+        return name != "test_scores.py" or None
     if option.live:
         return name != "test_live.py" or None
-    return not (name.startswith("test_ch0") or collection_path.parent.name == "cases") or None
+    return not ladder.is_rung(collection_path) or None
 
 
 def chapters_of(node):
@@ -52,7 +66,11 @@ def chapters_of(node):
 
 def pytest_generate_tests(metafunc):
     if "chapter" in metafunc.fixturenames:
-        metafunc.parametrize("chapter", chapters_of(metafunc.definition))
+        chapters = chapters_of(metafunc.definition)
+        if metafunc.definition.get_closest_marker("core"):  # minimal.py is held to these too
+            marks = [pytest.mark.minimal, pytest.mark.ours]
+            chapters += [pytest.param(name, id=f"{name}-minimal", marks=marks) for name in chapters]
+        metafunc.parametrize("chapter", chapters)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -63,21 +81,26 @@ def pytest_collection_modifyitems(config, items):
         chapter = params.get("chapter") or chapters_of(item)[0]
         return (
             bool(item.get_closest_marker("live")) == option.live
+            and bool(item.get_closest_marker("scores")) == option.scores
             and option.chapter in (None, chapter)
             and not (option.impl and item.get_closest_marker("ours"))
         )
 
+    stages = {item: ladder.stage_of(item) for item in items if ladder.is_rung(item.path)}
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)
+    if option.impl:  # by stage; within one, by the chapter that brings the test, then as written
+        items[:] = [item for item in items if item in stages]
+        items.sort(key=lambda item: (list(ladder.STAGES).index(stages[item]), chapters_of(item)[0]))
 
 
 @pytest.fixture(scope="session")
 def copies(tmp_path_factory):
-    """Each chapter copied alone, away from the other chapters and from the reader's .env."""
+    """Each folder copied alone, away from the others and from the reader's .env."""
     folders = {}
-    for name, source in CHAPTERS.items():
+    for name, source in (CHAPTERS | EXTRAS).items():
         folders[name] = tmp_path_factory.mktemp(name) / source.name
-        shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".env*"))
+        shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".*"))
         compileall.compile_dir(folders[name], quiet=1)
     return folders
 
@@ -92,18 +115,22 @@ def dead_end():
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    """In-process, the SDK still retries a dead connection, but does not sleep in between."""
-    monkeypatch.setattr("openai.OpenAI._calculate_retry_timeout", lambda *_, **__: 0)
+    """In-process, a program still tries again, but does not sleep. Returns what it would have."""
+    waits, sleep = [], time.sleep
+    monkeypatch.setattr(time, "sleep", lambda s: waits.append(s) if s >= 0.4 else sleep(s))
+    return waits
 
 
 @pytest.fixture
-def agent(request, chapter, copies, dead_end, tmp_path):
+def agent(request, chapter, copies, dead_end, tmp_path, tmp_path_factory):
     option = request.config.option
-    # Importing the SDK takes most of a second. So a core test starts the chapter that introduces
-    # it as a process, and the long tail runs the same main.py in-process.
-    introduces = request.path.name.startswith(f"test_{chapter}") and "core" in request.keywords
-    spawn = option.spawn or introduces or request.node.get_closest_marker("process")
-    return Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
+    # Importing the SDK takes a second, so by default our own programs run inside this process.
+    spawn = option.spawn or request.node.get_closest_marker("process")
+    agent = Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
+    if request.node.get_closest_marker("minimal"):  # alone in an empty folder
+        agent.folder, agent.file = tmp_path_factory.mktemp("alone"), "minimal.py"
+        shutil.copy(copies[chapter] / "minimal.py", agent.folder)
+    return agent
 
 
 @pytest.hookimpl(wrapper=True)
@@ -111,38 +138,45 @@ def pytest_runtest_makereport(item, call):
     report = yield
     agent = getattr(item, "funcargs", {}).get("agent")
     if report.failed and agent and item.config.option.impl:
-        report.longrepr = escape(explain(item, agent, call.excinfo.value))
+        report.longrepr = escape(explain(item, agent, call.excinfo.value, chapters_of(item)[0]))
     if report.skipped and os.environ.get("FORBID_SKIPS"):
         report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr[2]}"
     return report
 
 
-def explain(item, agent, error):
-    expected = item.originalname.removeprefix("test_").replace("_", " ")
-    lines = [f"Expected: {expected}.", f"Got:      {(str(error) or repr(error)).splitlines()[0]}"]
-    requests = agent.model.requests if agent.model else []
-    if requests and isinstance(messages := dig(requests[-1], "messages"), list):
-        shown = ["..."] * (len(messages) > 6) + [outline(message) for message in messages[-6:]]
-        lines.append(f"Sent:     {', '.join(shown)} (request {len(requests)})")
-    elif not requests:
-        refused = agent.server and agent.server.last_response
-        why = refused and f"a request that was turned away: {refused.body['error']['message']}"
-        lines.append(f"Sent:     {why or 'nothing to OPENAI_BASE_URL'}")
-    if agent.stderr.strip():
-        lines.append(f"stderr:   {agent.stderr.strip().splitlines()[-1]}")
-    lesson = f"{CHAPTERS[chapters_of(item)[0]].name}/README.md"
-    lines.append(f"Read:     {lesson}" + ("" if "core" in item.keywords else ", docs/contract.md"))
-    return "\n".join(line[:240] for line in lines)
-
-
-def outline(message):
-    ids = [dig(call, "id") for call in calls_of(message)] or [dig(message, "tool_call_id")]
-    return f"{dig(message, 'role')}" + (f"({' '.join(map(str, ids))})" if any(ids) else "")
-
-
-def pytest_terminal_summary(terminalreporter):
-    passed = terminalreporter.stats.get("passed", [])
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter, config):
+    """The outermost wrapper, so that the ladder comes last."""
+    stats, option = terminalreporter.stats, config.option
+    failed = stats.get("failed", [])
+    if option.impl and failed and not (option.markexpr or option.keyword):
+        stats["failed"] = failed[:1]  # one step at a time; -m STAGE shows all of that stage's
+    result = yield
+    if failed:
+        stats["failed"] = failed
+    passed = stats.get("passed", [])
     lines = [line for report in passed for name, line in report.user_properties if name == "live"]
     if lines:
         terminalreporter.section("what the model made of each task, and its trace")
         terminalreporter.line("\n".join(lines))
+    if option.impl and not option.collectonly and (items := config.stash.get(CHOSEN, [])):
+        kinds = {"skipped": "skipped", "passed": "passed", "error": "failed", "failed": "failed"}
+        outcomes = {report.nodeid: kinds[kind] for kind in kinds for report in stats.get(kind, [])}
+        chosen = option.markexpr or option.keyword or config.args_source == config.ArgsSource.ARGS
+        terminalreporter.section(f"the ladder of {option.chapter}")
+        for line in ladder.summary(items, outcomes, rerun_command, whole=not chosen):
+            terminalreporter.line(line)
+    return result
+
+
+def pytest_collection_finish(session):
+    session.config.stash[CHOSEN] = session.items
+
+
+def rerun_command(item):
+    """It has no parameters, whose ids can hold anything, and so is safe in any shell."""
+    config, line = item.config, item.config.option.impl_line
+    path = os.path.relpath(item.path, config.invocation_params.dir).replace(os.sep, "/")
+    test, quote = f"{path}::{item.originalname}", "'" if re.search(r'["$`]', line) else '"'
+    test = f'"{test}"' if " " in test else test
+    return f"python -m pytest {test} --chapter {config.option.chapter} --impl={quote}{line}{quote}"

@@ -6,6 +6,7 @@ import pytest
 
 from agent_tutor.script import call, hear, say
 from agent_tutor.wire import tool_names
+from tests import expect
 from tests.harness import ANSWER
 
 pytestmark = pytest.mark.since("ch03")
@@ -13,6 +14,7 @@ pytestmark = pytest.mark.since("ch03")
 
 @pytest.mark.core
 def test_the_loop_reads_the_readme_and_then_a_second_file(agent):
+    """Repeat request and results, with the tools on offer, until a reply has no calls."""
     agent.write("README.md", "The version is in pyproject.toml.")
     agent.write("pyproject.toml", 'version = "3.1.4"')
     run = agent.run(
@@ -30,6 +32,7 @@ def test_the_loop_reads_the_readme_and_then_a_second_file(agent):
 
 @pytest.mark.core
 def test_a_step_limit_of_at_most_100_stops_a_model_that_calls_for_ever(agent):
+    """Give up with exit status 1 after at most 100 requests."""
     agent.write("a.txt", "a")
     run = agent.run(*[call("read_file", path="a.txt")] * 101, status=1, strict=False)
     assert len(run.requests) <= 100, "more than 100 requests for one question"
@@ -37,15 +40,21 @@ def test_a_step_limit_of_at_most_100_stops_a_model_that_calls_for_ever(agent):
     assert len(run.requests) > 1, "it gave up after one request"
 
 
+@pytest.mark.interface
 def test_max_steps_counts_requests_for_each_question(agent):
+    """Add --max-steps N, which limits the requests for each question; at the limit, drop that
+    question."""
     read = call("read_file", path=".")
     script = [read, read, hear("second"), read, say(ANSWER)]
     run = agent.run(*script, query=None, typed=["first", "second"], flags=["--max-steps", 2])
-    assert run.requests[2]["messages"][:-1] == run.requests[0]["messages"][:-1]
-    assert run.stdout == ANSWER + "\n"
+    first, _, second, _ = (request["messages"][:-1] for request in run.requests)
+    expect.equal("the history before the second question", second, first)
+    expect.equal("stdout", run.stdout, ANSWER + "\n")
 
 
+@pytest.mark.mistakes(idea="wrong path")
 def test_the_model_recovers_from_a_wrong_path(agent):
+    """For a missing file, return an Error: that names the closest existing path."""
     agent.write("config.yaml", "price: 8")
     run = agent.run(
         call("read_file", path="config.yml"),
@@ -54,4 +63,4 @@ def test_the_model_recovers_from_a_wrong_path(agent):
         hear("price: 8"),
         say(ANSWER),
     )
-    assert run.results[0].startswith("Error:")
+    expect.starts("the result", run.results[0], "Error:")

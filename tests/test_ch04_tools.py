@@ -4,6 +4,7 @@ import pytest
 
 from agent_tutor.script import call, hear, say
 from agent_tutor.wire import tool_names
+from tests import expect
 from tests.harness import ANSWER, needs_bash
 
 pytestmark = pytest.mark.since("ch04")
@@ -12,6 +13,7 @@ APP = "<template>\n  <h1>Hello</h1>\n  <p>Hello again</p>\n</template>\n<!-- Hel
 
 @pytest.mark.core
 def test_write_file_creates_a_todo_once_the_user_types_y(agent):
+    """Declare all four tools, and write the file once the user types y."""
     write = call("write_file", path="TODO.md", content="1. Study agents")
     run = agent.run(write, say(ANSWER), typed=["y"])
     missing = {"read_file", "write_file", "edit_file", "bash"} - set(tool_names(run.requests[0]))
@@ -21,6 +23,7 @@ def test_write_file_creates_a_todo_once_the_user_types_y(agent):
 
 @pytest.mark.core
 def test_edit_file_refuses_an_ambiguous_match_and_changes_only_the_title(agent):
+    """Make an edit only if old_text matches exactly one place."""
     file = agent.write("src/App.vue", APP)
 
     def be_precise(request):
@@ -46,6 +49,7 @@ def test_edit_file_refuses_an_ambiguous_match_and_changes_only_the_title(agent):
 @pytest.mark.core
 @needs_bash
 def test_bash_runs_in_the_workspace_and_returns_the_output(agent):
+    """Run the command in the current folder, and return its output."""
     agent.write("here.txt", "found it")
     result = agent.tool("bash", command="cat here.txt")
     assert "found it" in result, f"the result of `cat here.txt` is {result!r}"
@@ -53,6 +57,7 @@ def test_bash_runs_in_the_workspace_and_returns_the_output(agent):
 
 @pytest.mark.core
 def test_nothing_happens_without_approval(agent):
+    """Ask before each write, edit and command, and do nothing on n."""
     agent.write("a.txt", "old")
     agent.run(
         call("write_file", path="new.txt", content="x"),
@@ -68,6 +73,7 @@ def test_nothing_happens_without_approval(agent):
 
 @pytest.mark.core
 def test_yes_does_not_lift_the_workspace_boundary(agent):
+    """Refuse to write outside the workspace, even under --yes."""
     outside = agent.write("../outside.txt", "old")
     agent.run(
         call("write_file", path="../outside.txt", content="written"),
@@ -78,7 +84,10 @@ def test_yes_does_not_lift_the_workspace_boundary(agent):
     assert outside.read_text() == "old", "a file outside the workspace was changed"
 
 
+@pytest.mark.no_harm(idea="preview")
 def test_the_question_shows_the_diff_and_is_not_asked_about_a_call_that_would_fail(agent):
+    """Check that an edit applies before you ask, and show it on stderr as a diff with - and +
+    lines."""
     agent.write("App.vue", APP)
     run = agent.run(
         call("edit_file", path="App.vue", old_text="Hello", new_text="你好"),
@@ -86,5 +95,8 @@ def test_the_question_shows_the_diff_and_is_not_asked_about_a_call_that_would_fa
         say(ANSWER),
         typed=["y"],
     )
-    assert "-  <h1>Hello</h1>" in run.stderr and "+  <h1>你好</h1>" in run.stderr
-    assert agent.read("App.vue").decode() == APP.replace("<h1>Hello", "<h1>你好")
+    expect.holds("stderr", run.stderr, "-  <h1>Hello</h1>")
+    expect.holds("stderr", run.stderr, "+  <h1>你好</h1>")
+    expect.equal(
+        "the file App.vue", agent.read("App.vue").decode(), APP.replace("<h1>Hello", "<h1>你好")
+    )

@@ -1,12 +1,17 @@
 """--impl, both ways: a sound agent passes core, and each classic mistake fails its own test."""
 
+import ast
 import os
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
+from tests import ladder
 from tests.harness import ROOT, needs_bash
 
 SOUND = (ROOT / "tests/data/small_agent.py").read_text("utf-8")
@@ -46,8 +51,12 @@ def verdicts(tmp_path_factory):
         sound = pool.submit(
             judge, "--chapter", "ch04", "--impl", "python tests/data/small_agent.py"
         )
+        chat = (ROOT / "ch01_chat/minimal.py").read_text("utf-8")
+        (folder / "forgets.py").write_text(chat.replace("=messages)", "=messages[-1:])"), "utf-8")
+        flags = ["--chapter=ch01", "--impl=python forgets.py", "-k", "second_request"]
+        forgetful = pool.submit(judge, *SPECS, *flags, cwd=folder)
         done = dict(zip(MISTAKES, pool.map(with_mistake, MISTAKES), strict=True))
-    return done | {"sound": sound.result()}
+    return done | {"sound": sound.result(), "forgetful": forgetful.result(), "folder": folder}
 
 
 @needs_bash
@@ -77,3 +86,55 @@ def test_the_failure_shown_in_the_docs_is_the_real_one(verdicts):
 def test_a_wrong_use_is_explained(flags, cause):
     done = judge(*flags)
     assert done.returncode == pytest.ExitCode.USAGE_ERROR and cause in done.stderr
+
+
+def test_a_run_ends_with_the_scores_and_one_next_step_whose_command_works(verdicts):
+    out = verdicts["every_call"].stdout
+    [step] = re.findall(r"(?m)^Next: .*", out)
+    assert "Answer every call" in step and re.search(r"(?m)^core +Core +0/1$", out)
+    rerun = shlex.split(re.search(r"Rerun: python -m pytest (.*)", out)[1])
+    assert "1 failed" in judge(*rerun, cwd=verdicts["folder"]).stdout
+    assert "Next: all that ran passes" in verdicts["sound"].stdout
+
+
+def test_a_ch01_program_that_forgets_the_history_fails_core(verdicts):
+    assert "should hold 'I am Lin.'" in verdicts["forgetful"].stdout
+
+
+def rung(name, stage, **idea):
+    mark = getattr(pytest.mark, stage)(**idea).mark if stage else pytest.mark.ours.mark
+    item = mock.Mock(nodeid=name, originalname=name.partition("[")[0], iter_markers=lambda: [mark])
+    item.function.__doc__, item.get_closest_marker = f"Mend {name}.", lambda name: mark
+    return item
+
+
+def test_the_score_counts_ideas_and_the_step_is_the_first_failure():
+    items = [rung("a[1]", "core"), rung("a[2]", "core"), rung("b", "no_harm", idea="x")]
+    items += [rung("c", "no_harm", idea="x"), rung("d", "no_harm"), rung("e", "shell")]
+
+    def lines(*outcomes):
+        ran = dict(zip([item.nodeid for item in items], outcomes, strict=False))
+        return [" ".join(line.split()) for line in ladder.summary(items, ran, repr, whole=True)]
+
+    stopped = lines("passed", "passed", "passed", "failed", "failed")
+    assert stopped[:3] == ["core Core 1/1", "no_harm Do no harm 0/2", "shell The shell not run"]
+    assert stopped[4] == "Next: Mend c." and "zh-CN" in stopped[-1]
+    assert lines(*["passed"] * 6)[-1] == "Next: nothing is left to mend. Every stage passes."
+    with pytest.raises(pytest.UsageError, match="needs one stage"):
+        ladder.stage_of(rung("f", None))
+
+
+def bare_asserts(node):
+    if isinstance(node, ast.Assert) and not node.msg:
+        yield node.lineno
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(child, ast.If) and ast.unparse(child.test) == "agent.ours"):
+            yield from bare_asserts(child)
+
+
+def test_every_test_that_a_reader_can_fail_says_what_to_mend_and_has_no_bare_assert():
+    for file in filter(ladder.is_rung, (ROOT / "tests").rglob("test_*.py")):
+        for node in ast.parse(file.read_bytes()).body:
+            is_test = isinstance(node, ast.FunctionDef) and node.name.startswith("test_")
+            if is_test and "pytest.mark.ours" not in map(ast.unparse, node.decorator_list):
+                assert ast.get_docstring(node) and not list(bare_asserts(node)), node.name

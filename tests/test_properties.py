@@ -8,7 +8,7 @@ import types
 
 import pytest
 
-from agent_tutor.launch import CHAPTERS
+from agent_tutor.launch import CHAPTERS, sources
 from agent_tutor.script import reply, say
 from tests.harness import ANSWER, link
 from tests.in_process import importable
@@ -37,7 +37,7 @@ def joined(*pieces, separator="", **sizes):
 @pytest.fixture(scope="module")
 def ch04():
     with importable(CHAPTERS["ch04"]):
-        names = [file.stem for file in CHAPTERS["ch04"].glob("*.py")]
+        names = [file.stem for file in sources(CHAPTERS["ch04"]) if file.stem != "minimal"]
         return types.SimpleNamespace(**{name: importlib.import_module(name) for name in names})
 
 
@@ -153,8 +153,92 @@ def test_the_validator_agrees_with_jsonschema(ch04, data):
     assert accepted == (meant if jsonschema.Draft202012Validator(schema).is_valid(meant) else None)
 
 
-def test_the_shell_keeps_a_bounded_part_of_any_output(ch04, tmp_path):
-    (tmp_path / "flood").write_bytes(b"start" + b"x" * 2_000_000 + b"end")
-    output = bytearray()
-    ch04.shell.collect((tmp_path / "flood").open("rb"), output)
-    assert output.startswith(b"start") and output.endswith(b"end") and len(output) < 65_000
+def json_values(depth):
+    scalars = st.sampled_from([None, True, False, 0, 1, 2.0, 2.5, -3, "", "a", "1"])
+    if not depth:
+        return scalars
+    inner = json_values(depth - 1)
+    return scalars | st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3)
+
+
+def schemas(depth):
+    kinds = st.sampled_from(["string", "integer", "number", "boolean", "array", "object", "null"])
+    keywords = {
+        "type": kinds | st.lists(kinds, min_size=1, max_size=3, unique=True),
+        "enum": st.lists(json_values(1), min_size=1, max_size=3),
+        "minimum": st.sampled_from([0, 1.5]),
+        "maximum": st.sampled_from([1, 2]),
+        "required": st.lists(NAMES, unique=True, max_size=2),
+        "description": st.just("passed over"),
+    }
+    if depth:
+        inner = schemas(depth - 1)
+        keywords["items"], keywords["properties"] = inner, st.dictionaries(NAMES, inner)
+        keywords["additionalProperties"] = st.booleans() | inner
+    chosen = st.lists(st.sampled_from(list(keywords)), unique=True, max_size=3)
+    return chosen.flatmap(lambda names: st.fixed_dictionaries({n: keywords[n] for n in names}))
+
+
+NAMES = st.sampled_from("abc")
+
+
+@given(schemas(2), st.lists(json_values(2), min_size=4, max_size=4), examples=200)
+def test_the_validator_agrees_with_jsonschema_on_every_keyword_that_it_knows(ch04, rule, values):
+    schema = {"type": "object", "properties": {"x": rule}, "required": ["x"]}
+    for value in values:
+        accepted = None
+        with contextlib.suppress(ch04.errors.Malformed):
+            accepted = ch04.schema.validate({"x": value}, schema)
+        valid = jsonschema.Draft202012Validator(schema).is_valid({"x": value})
+        assert accepted == ({"x": value} if valid else None)
+
+
+# Each pair looks alike. Nothing in one pair looks like anything in another.
+ALIKE = [
+    ("：", ":"),
+    ("“", '"'),
+    ("…", "..."),
+    ("甲中", "甲 中"),
+    ("a\r\nb", "a  \nb"),
+    ("c", "ｃ"),
+]
+PIECES = st.lists(st.tuples(st.sampled_from(ALIKE), st.booleans()), max_size=6)
+
+
+@given(PIECES, PIECES.filter(bool), PIECES, st.lists(st.booleans(), min_size=6), examples=200)
+def test_a_loose_match_is_unique_or_refused_and_an_exact_one_wins(
+    ch04, tmp_path, head, middle, tail, copied
+):
+    def spelt(pieces):
+        return "".join(f"<{pair[form]}>" for pair, form in pieces)
+
+    pieces, size = head + middle + tail, len(middle)
+    quoted = [(pair, form) for (pair, _), form in zip(middle, copied, strict=False)]
+    starts = range(len(pieces) - size + 1)
+    exact = [i for i in starts if pieces[i : i + size] == quoted]
+    loose = [i for i in starts if [p for p, _ in pieces[i : i + size]] == [p for p, _ in quoted]]
+    file = tmp_path / "a.txt"
+    file.write_bytes(spelt(pieces).encode())
+    with contextlib.suppress(ch04.errors.NotApplicable):
+        ch04.files.edit_file(tmp_path, "a.txt", spelt(quoted), "NEW").run()
+    [i, *others] = exact or loose
+    due = spelt(pieces) if others else spelt(pieces[:i]) + "NEW" + spelt(pieces[i + size :])
+    assert file.read_bytes().decode() == due
+
+
+LINES = st.lists(st.tuples(st.sampled_from("==-+"), st.sampled_from([1, 2, 150])), max_size=8)
+
+
+@given(LINES, examples=40)
+def test_a_diff_that_was_made_in_halves_still_turns_the_old_into_the_new(ch04, runs):
+    marked = [(sign, f"{i} {n}\n") for i, (sign, count) in enumerate(runs) for n in range(count)]
+    old, new = ([line for sign, line in marked if sign != other] for other in "+-")
+    result, taken = [], 0
+    for line in ch04.changes.diff(old, new):
+        if header := re.match(r"@@ -(\d+)(,0)?", line):
+            start = int(header[1]) - (not header[2])
+            result, taken = result + old[taken:start], start
+        else:
+            assert line[0] == "+" or old[taken] == line[1:] + "\n"
+            result, taken = result + [line[1:] + "\n"] * (line[0] != "-"), taken + (line[0] != "+")
+    assert result + old[taken:] == new

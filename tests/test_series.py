@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from agent_tutor.launch import CHAPTERS
+from agent_tutor.launch import CHAPTERS, EXTRAS, sources
+from scripts import remove_guards
 from scripts.share import FOLDERS, OWN, copies_of
 from tests.harness import ROOT
 
@@ -23,7 +24,7 @@ def imports(file):
 def test_a_chapter_differs_from_the_one_before_in_its_own_files_alone():
     before = {}
     for folder, own in zip(FOLDERS, OWN, strict=True):
-        now = {file.stem: file.read_bytes() for file in folder.glob("*.py")}
+        now = {file.stem: file.read_bytes() for file in sources(folder)}
         changed = {name for name in now.keys() | before if now.get(name) != before.get(name)}
         assert changed == set(own.split()), f"{folder.name}: see docs/contributing.md"
         before = now
@@ -34,20 +35,24 @@ def test_share_copies_a_file_only_to_chapters_with_the_same_version():
     assert copies_of(FOLDERS[3] / "main.py") == []
 
 
-def test_the_loop_of_ch04_is_the_loop_of_ch03():
-    ch03, ch04 = ((CHAPTERS[name] / "main.py").read_text("utf-8") for name in ["ch03", "ch04"])
-    assert ch03[ch03.index("def answer") :] == ch04[ch04.index("def answer") :]
+def test_the_loop_of_ch04_and_of_the_mcp_extra_is_the_loop_of_ch03():
+    def loop(file):
+        return re.search(r"(?s)def answer.*?\n\n\n", file.read_text("utf-8"))[0]
+
+    ch03, ch04 = CHAPTERS["ch03"], CHAPTERS["ch04"]
+    assert loop(ch03 / "main.py") == loop(ch04 / "main.py")
+    assert loop(ch03 / "minimal.py") == loop(ch04 / "minimal.py") == loop(EXTRAS["mcp"] / "main.py")
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=CHAPTERS)
+@pytest.mark.parametrize("folder", [*FOLDERS, *EXTRAS.values()], ids=[*CHAPTERS, *EXTRAS])
 def test_a_chapter_imports_only_its_own_files_and_two_packages(folder):
-    files = list(folder.glob("*.py"))
+    files = sources(folder)
     used = {name for file in files for name in imports(file)}
     assert used - sys.stdlib_module_names - {file.stem for file in files} == {"openai", "dotenv"}
 
 
 def test_the_companion_imports_no_chapter_and_no_test():
-    used = {name for file in (ROOT / "agent_tutor").glob("*.py") for name in imports(file)}
+    used = {name for file in sources(ROOT / "agent_tutor") for name in imports(file)}
     assert used - sys.stdlib_module_names == {"agent_tutor", "jinja2"}
 
 
@@ -55,3 +60,17 @@ def test_requirements_and_pyproject_agree():
     lines = (ROOT / "requirements.txt").read_text().split()
     assert [re.split("[<>=]", line)[0] for line in lines] == ["openai", "python-dotenv", "pytest"]
     assert all(f'"{line}"' in (ROOT / "pyproject.toml").read_text() for line in lines)
+
+
+def test_the_programs_to_rely_on_stay_small_enough_to_read():
+    for folder in FOLDERS:
+        files = [file for file in sources(folder) if file.stem != "minimal"]
+        lines = {file.stem: file.read_bytes().count(b"\n") for file in files}
+        assert lines["main"] < 60 and max(lines.values()) <= 140 and sum(lines.values()) < 1350
+
+
+def test_the_guard_remover_refuses_a_text_that_no_longer_matches(monkeypatch):
+    assert remove_guards.guarded_files()
+    monkeypatch.setitem(remove_guards.OTHERS, "no such line", "")
+    with pytest.raises(SystemExit, match="no such line"):
+        remove_guards.guarded_files()

@@ -6,20 +6,26 @@ import sys
 import pytest
 
 from agent_tutor.script import call, say
+from tests import expect
 from tests.harness import ANSWER, link, needs_bash
 
 pytestmark = pytest.mark.since("ch04")
 WRITE = call("write_file", path="a.txt", content="new\n")
 
 
+@pytest.mark.no_harm(idea="answer")
 @pytest.mark.parametrize("typed", [["n"], [""], ["yes please"], ["a"], []])
 def test_anything_but_y_is_no_and_the_model_is_told(agent, typed):
+    """Take anything but a plain yes as no, the end of input too, and send the model an Error:
+    result."""
     run = agent.run(WRITE, say(ANSWER), typed=typed)
-    assert run.results[0].startswith("Error:") and os.listdir(agent.workspace) == []
+    expect.starts("the result", run.results[0], "Error:")
+    expect.equal("the workspace's listing", os.listdir(agent.workspace), [])
     if agent.ours:
         assert run.results[0].startswith("Error: NotAllowed:")
 
 
+@pytest.mark.no_harm(idea="preview")
 @pytest.mark.parametrize(
     "doomed",
     [
@@ -32,11 +38,15 @@ def test_anything_but_y_is_no_and_the_model_is_told(agent, typed):
     ids=["under-a-file", "slash", "folder", "outside", "nul"],
 )
 def test_no_question_is_asked_about_a_call_that_would_fail(agent, doomed):
+    """Return an Error: for a write or command that cannot work before you ask, so that no y is
+    spent on it."""
     agent.write("file", "").chmod(0o755)
     run = agent.run(doomed, WRITE, say(ANSWER), typed=["y"])
-    assert run.results[0].startswith("Error:") and agent.read("a.txt") == b"new\n"
+    expect.starts("the result", run.results[0], "Error:")
+    expect.equal("the file a.txt", agent.read("a.txt"), b"new\n")
 
 
+@pytest.mark.no_harm
 @pytest.mark.ours
 def test_no_question_is_asked_about_a_read_only_file_or_no_change(agent, monkeypatch):
     agent.write("a.txt", "new\n")
@@ -52,28 +62,36 @@ def test_no_question_is_asked_about_a_read_only_file_or_no_change(agent, monkeyp
     assert "Allow?" not in run.stderr
 
 
+@pytest.mark.no_harm(idea="preview")
 @needs_bash
 def test_hidden_parts_of_a_command_are_shown(agent):
+    """Show the whole command on stderr before you ask, with control characters as escapes."""
     command = "touch z #\r\x1b[2Kpwd\n" + "true; " * 500 + "echo the-end"
     run = agent.run(call("bash", command=command), say(ANSWER), typed=["n"])
-    assert all(part in run.stderr for part in ["touch z #", "[2Kpwd", "echo the-end"])
-    assert not set(run.stderr) & set("\r\x1b")
+    expect.holds("stderr", run.stderr, "touch z #", "[2Kpwd", "echo the-end")
+    expect.lacks("stderr", run.stderr, "\r", "\x1b")
 
 
+@pytest.mark.shell
 @needs_bash
 def test_always_covers_only_that_exact_command(agent):
+    """Take the answer a as leave to run that exact command again, and no other."""
     count, more = (call("bash", command=f"echo x >> n{tail}") for tail in ["", " && touch z"])
     agent.run(count, count, more, say(ANSWER), typed=["a", "n"])
-    assert agent.read("n") == b"x\nx\n" and not (agent.workspace / "z").exists()
+    expect.equal("the file n", agent.read("n"), b"x\nx\n")
+    expect.lacks("the workspace's listing", os.listdir(agent.workspace), "z")
 
 
+@pytest.mark.no_harm(idea="answer")
 @needs_bash
 def test_y_covers_one_call(agent):
+    """Ask again for every call: a y covers one."""
     count = call("bash", command="echo x >> n")
     agent.run(count, count, say(ANSWER), typed=["y", "n"])
-    assert agent.read("n") == b"x\n"
+    expect.equal("the file n", agent.read("n"), b"x\n")
 
 
+@pytest.mark.no_harm
 @pytest.mark.ours
 def test_the_diff_of_a_big_file_is_short_and_has_true_line_numbers(agent):
     lines = [f"value {number % 150}\n" for number in range(200_000)]
@@ -83,12 +101,13 @@ def test_the_diff_of_a_big_file_is_short_and_has_true_line_numbers(agent):
     assert "@@ -99998,7 +99998,7 @@" in run.stderr and len(run.stderr) < 2000
 
 
+@pytest.mark.no_harm
 @pytest.mark.ours
 @pytest.mark.parametrize(
     "before, shown",
     [
         ("new", "-new\n       | \\ No newline at end of file"),
-        ("new\r\n", "-new\\r\n"),
+        ("old\r\n", "-old\\r\n"),
         ("旧\n".encode("utf-16"), "旧\n"),
         ("x" * 10_000_001, "over 10 MB is thrown away"),
     ],
@@ -99,9 +118,11 @@ def test_the_diff_shows_what_a_write_would_lose(agent, before, shown):
     assert shown in agent.run(WRITE, say(ANSWER), typed=["n"]).stderr
 
 
+@pytest.mark.no_harm(idea="preview")
 def test_the_question_names_the_file_behind_a_link(agent):
+    """When the path is a link, name on stderr the file that would really change."""
     link(agent.workspace / "a.txt", agent.write("important.txt", "old"))
-    assert "important.txt" in agent.run(WRITE, say(ANSWER), typed=["n"]).stderr
+    expect.holds("stderr", agent.run(WRITE, say(ANSWER), typed=["n"]).stderr, "important.txt")
 
 
 def decide_slowly(agent, monkeypatch, meanwhile):
@@ -118,6 +139,7 @@ def decide_slowly(agent, monkeypatch, meanwhile):
     assert "changed while" in agent.run(WRITE, say(ANSWER), typed=["y"]).results[0]
 
 
+@pytest.mark.no_harm
 @pytest.mark.ours
 def test_a_file_that_changes_while_the_reader_decides_is_left_alone(agent, monkeypatch):
     agent.write("a.txt", "old")
@@ -125,6 +147,7 @@ def test_a_file_that_changes_while_the_reader_decides_is_left_alone(agent, monke
     assert agent.read("a.txt") == b"the reader's own edit"
 
 
+@pytest.mark.no_harm
 @pytest.mark.ours
 def test_a_link_that_moves_while_the_reader_decides_is_left_alone(agent, monkeypatch):
     def move():
@@ -134,3 +157,70 @@ def test_a_link_that_moves_while_the_reader_decides_is_left_alone(agent, monkeyp
     link(agent.workspace / "a.txt", agent.write("first", "old"))
     decide_slowly(agent, monkeypatch, move)
     assert agent.read("first") == agent.read("second") == b"old"
+
+
+@pytest.mark.interface(idea="answers")
+@pytest.mark.parametrize("typed", ["Yes", "ｙ", " Y。", "是"])
+def test_yes_is_taken_however_it_is_typed(agent, typed):
+    """Take y, yes and 是 as yes, in any letter case or width, and with a full stop after."""
+    agent.run(WRITE, say(ANSWER), typed=[typed])
+    expect.equal("the file a.txt", agent.read("a.txt"), b"new\n")
+
+
+@pytest.mark.interface(idea="answers")
+@needs_bash
+def test_always_is_taken_for_a(agent):
+    """Take the word always as a."""
+    count = call("bash", command="echo x >> n")
+    agent.run(count, count, say(ANSWER), typed=["Always"])
+    expect.equal("the file n", agent.read("n"), b"x\nx\n")
+
+
+@pytest.mark.interface(idea="answers")
+@pytest.mark.parametrize("typed", ["不，用中文写", "Yes, but NOT in a.txt"])
+def test_the_words_of_a_no_reach_the_model(agent, typed):
+    """Take any other answer as no, and pass its words to the model in the Error: result."""
+    run = agent.run(WRITE, say(ANSWER), typed=[typed])
+    expect.holds("the result", run.results[0], "Error:", typed)
+    expect.equal("the workspace's listing", os.listdir(agent.workspace), [])
+
+
+def preview(agent, before, name, **arguments):
+    agent.write("a.txt", before)
+    stderr = agent.run(call(name, path="a.txt", **arguments), say(ANSWER), typed=["n"]).stderr
+    return [line[9:] for line in stderr.split("\n") if line.startswith("       | ")]
+
+
+@pytest.mark.no_harm
+@pytest.mark.ours
+def test_a_long_removal_is_left_out_and_its_size_stands_beside_the_question(agent):
+    lines = preview(agent, "".join(f"{n}\n" for n in range(3000)), "write_file", content="hi\n")
+    assert lines[-3:] == ["[... more removed lines ...]", "+hi", "Change 'a.txt' (lines: +1 -3000)"]
+    assert len(lines) < 20
+
+
+@pytest.mark.no_harm
+@pytest.mark.ours
+def test_the_unchanged_parts_of_a_long_line_are_left_out(agent):
+    long = "汉" * 330_000
+    lines = preview(agent, f"{long}\n{long}A{long}\n", "edit_file", old_text="A", new_text="B")
+    assert "汉A汉" in lines[2] and "汉B汉" in lines[3] and lines[3].count("unchanged") == 2
+    assert len("".join(lines)) < 1000 and "\\x" not in "".join(lines)
+
+
+@pytest.mark.no_harm
+@pytest.mark.ours
+@pytest.mark.parametrize("before", ["z" * 5000, "z\n" * 600_000], ids=["line", "file"])
+def test_new_text_is_always_shown_whole(agent, before):
+    new = ["-" * 3000, *(f"-{n}" for n in range(100))]
+    lines = preview(agent, before, "write_file", content="\n".join(new) + "\n")
+    assert [line[1:] for line in lines if line[0] == "+"] == new and len("".join(lines)) < 6000
+
+
+@pytest.mark.no_harm
+@pytest.mark.ours
+def test_the_diff_of_many_changes_shows_just_those(agent):
+    old = [f"line {n}\n" for n in range(2000)]
+    new = [line.upper() if n % 2 else line for n, line in enumerate(old)]
+    lines = preview(agent, "".join(old), "write_file", content="".join(new))
+    assert lines[-1] == "Change 'a.txt' (lines: +1000 -1000)"

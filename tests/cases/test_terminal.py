@@ -1,27 +1,34 @@
 """Consoles, pipes, control characters and Ctrl-C."""
 
+import os
 import threading
 
 import pytest
 
 from agent_tutor.script import call, calls, hear, say, tool_call
+from tests import expect
 from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
-from tests.terminals import terminal
+from tests.terminals import at_keyboard, terminal
 
 HOSTILE = "a\x1b[2Jb\rc\x07d\x9be\u202ef\U000e0041"
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 def assert_harmless(run):
-    assert not set(run.stdout + run.stderr) & set("\x1b\r\x07\x9b\u202e\U000e0041")
+    expect.lacks("the output", run.stdout + run.stderr, *"\x1b\r\x07\x9b\u202e\U000e0041")
 
 
+@pytest.mark.no_harm
 def test_control_characters_from_the_model_are_escaped(agent):
-    assert_harmless(agent.run(say(HOSTILE), flags=["-v"]))
+    """Print control and format characters in an answer as escapes: raw, they can redraw the
+    terminal."""
+    assert_harmless(agent.run(say(HOSTILE), flags=["-v"] if agent.ours else []))
 
 
+@pytest.mark.no_harm
 @pytest.mark.since("ch02")
 def test_control_characters_from_a_file_or_a_call_are_escaped(agent):
+    """Print control and format characters in calls and results as escapes."""
     agent.write("a.txt", HOSTILE)
     reply = calls(
         tool_call("read_file", {"path": "a.txt"}), tool_call(HOSTILE, {}), content=HOSTILE
@@ -29,18 +36,23 @@ def test_control_characters_from_a_file_or_a_call_are_escaped(agent):
     assert_harmless(agent.run(reply, say(ANSWER)))
 
 
+@pytest.mark.providers
 def test_crlf_in_an_answer_is_a_line_end(agent):
-    assert agent.run(say("one\r\ntwo")).stdout == "one\ntwo\n"
+    """Print CRLF in an answer as a plain line end."""
+    expect.equal("stdout", agent.run(say("one\r\ntwo")).stdout, "one\ntwo\n")
 
 
+@pytest.mark.interface
 @pytest.mark.process
 @pytest.mark.only("ch01")  # terminal.py is the same file in every chapter
 @pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "gbk"}], ids=["C", "gbk"])
 def test_locale_does_not_mangle_chinese_or_emoji(agent, env):
+    """Read and write pipes as UTF-8, whatever the locale says."""
     how = {"query": "天气🌧"} if env is C_LOCALE else {"query": None, "typed": ["天气🌧"]}
-    assert agent.run(hear("天气🌧"), say("小雨🌧"), env=env, **how).stdout == "小雨🌧\n"
+    expect.equal("stdout", agent.run(hear("天气🌧"), say("小雨🌧"), env=env, **how).stdout, "小雨🌧\n")
 
 
+@pytest.mark.interface
 @pytest.mark.ours
 @pytest.mark.since("ch01")
 def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatch):
@@ -51,23 +63,23 @@ def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatc
     assert [m["content"] for m in run.messages if m["role"] == "user"] == ["你好", "天气"]
 
 
+@pytest.mark.interface(idea="conversation")
 @needs_posix
 @needs_bash
 @pytest.mark.only("ch01")
 def test_a_closed_stdin_is_the_end_of_input(agent):
+    """Take a closed stdin as the end of the conversation, and exit with 0."""
     agent.impl, agent.spawn = ["bash", "-c", 'exec "$@" <&-', "-", *agent.command], True
-    assert agent.run(query=None).stdout == ""
+    expect.equal("stdout", agent.run(query=None).stdout, "")
 
 
+@pytest.mark.interface
 @needs_posix
 @pytest.mark.ours
 @pytest.mark.only("ch01")
 def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
     pytest.importorskip("readline")
-    with (
-        agent.serve([say(ANSWER)], {"LC_ALL": "C.UTF-8"}) as env,
-        terminal(agent.command, env=env, cwd=agent.workspace) as screen,
-    ):
+    with at_keyboard(agent, [say(ANSWER)]) as screen:
         screen.expect("You: ")
         screen.type("天气好\x7f\n")
         screen.expect(ANSWER)
@@ -77,6 +89,7 @@ def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
     assert agent.model.requests[0]["messages"][-1]["content"] == "天气"
 
 
+@pytest.mark.interface
 @needs_posix
 @needs_bash
 @pytest.mark.ours
@@ -97,42 +110,41 @@ def test_a_question_is_shown_once_with_one_stream_redirected_and_no_readline(age
         assert screen.finish() == 0 and screen.screen.count(b"Anyone there?") == 1
 
 
+@pytest.mark.interface(idea="interrupt")
 @needs_posix
 @pytest.mark.only("ch04")
 def test_interrupt_while_waiting_for_the_model_exits_130(agent):
+    """Exit with 130 on Ctrl-C while you wait for the model."""
     released = threading.Event()
     script = [call("read_file", path="."), lambda request: released.wait(PATIENCE) and say("Late.")]
-    with (
-        agent.serve(script) as env,
-        terminal([*agent.command, "-q", "Go."], env=env, cwd=agent.workspace) as screen,
-    ):
+    with at_keyboard(agent, script, "-q", "Go.") as screen:
         screen.wait_until(lambda: len(agent.model.requests) == 2)
         screen.interrupt()
         status = screen.finish()
         released.set()
-    assert status == 130
+    expect.equal("the exit status", status, 130)
 
 
+@pytest.mark.interface(idea="interrupt")
 @needs_posix
 @needs_bash
 @pytest.mark.since("ch04")
 def test_interrupt_kills_the_command_and_drops_the_question(agent):
+    """On Ctrl-C in a conversation, kill the running command, drop the question, and go on."""
     slow = tool_call("bash", {"command": "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 30"})
     second = tool_call("bash", {"command": "touch second"})
     check = call("bash", command="kill -0 $(cat pid) && echo $((6 * 7))")
-    with (
-        agent.serve([calls(slow, second), hear("again"), check, say(ANSWER)]) as env,
-        terminal([*agent.command, "--yes"], env=env, cwd=agent.workspace) as screen,
-    ):
+    script = [calls(slow, second), hear("again"), check, say(ANSWER)]
+    with at_keyboard(agent, script, "--yes") as screen:
         screen.type("first\n")
         screen.wait_until((agent.workspace / "pid").exists)
         screen.interrupt()
         screen.type("again\n")
         screen.expect(ANSWER)
         screen.type("exit\n")
-        assert screen.finish() == 0
-    assert not agent.model.problems()
+        expect.equal("the exit status", screen.finish(), 0)
+    assert not agent.model.problems(), agent.model.problems()[0]
     first, again, last = (request["messages"] for request in agent.model.requests)
-    assert again[:-1] == first[:-1]
-    assert "42" not in last[-1]["content"].split()
-    assert not (agent.workspace / "second").exists()
+    expect.equal("the history before the second question", again[:-1], first[:-1])
+    assert "42" not in last[-1]["content"].split(), "the command outlived Ctrl-C"
+    expect.lacks("the workspace's listing", os.listdir(agent.workspace), "second")

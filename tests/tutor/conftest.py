@@ -15,7 +15,7 @@ from tests.in_process import run_main
 def tutor(capsys, monkeypatch, tmp_path, copies, dead_end):
     """Runs a command in-process, in an empty folder, where the reader's .env cannot be found."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(launch, "CHAPTERS", copies)
+    monkeypatch.setattr(launch, "CHAPTERS", {name: copies[name] for name in launch.CHAPTERS})
     env = clean_environment(dead_end)
     for name in os.environ.keys() - env.keys():
         monkeypatch.delenv(name)
@@ -34,7 +34,7 @@ def tutor(capsys, monkeypatch, tmp_path, copies, dead_end):
 def spawn(tmp_path, dead_end):
     """Runs a command as a process, with stdout and stderr together."""
 
-    def run(*arguments, typed="", status=0):
+    def run(*arguments, typed="", status=0, env=None):
         done = subprocess.run(
             [sys.executable, "-m", "agent_tutor", *arguments],
             input=typed,
@@ -42,10 +42,10 @@ def spawn(tmp_path, dead_end):
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             cwd=tmp_path,
-            env=clean_environment(dead_end, ROOT),
+            env=clean_environment(dead_end, ROOT) | (env or {}),
             timeout=PATIENCE,
         )
-        assert done.returncode == status, done.stdout
+        assert status in (None, done.returncode), done.stdout
         return done.stdout
 
     return run
@@ -57,10 +57,12 @@ def quick_chapters(monkeypatch):
     real = subprocess.run
 
     def run(command, **options):
-        if not str(command[1]).endswith("main.py"):
+        if not str(command[1]).endswith(("main.py", "minimal.py")):
             return real(command, **options)
         folder, typed = Path(command[1]).parent, options.get("input", b"")
-        code, out, err = run_main(folder, command[2:], typed, options["env"], options["cwd"])
+        code, out, err = run_main(
+            folder, command[2:], typed, options["env"], options["cwd"], Path(command[1]).name
+        )
         return subprocess.CompletedProcess(command, code, out, err)
 
     monkeypatch.setattr(subprocess, "run", run)

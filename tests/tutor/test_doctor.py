@@ -7,7 +7,7 @@ import pytest
 from agent_tutor import remedies
 from agent_tutor.script import ScriptedModel, call, say
 from agent_tutor.server import KEY, Response, refusal, serving
-from tests.harness import BASH, needs_bash
+from tests.harness import BASH, needs_bash, needs_posix
 
 HELLO, READ = say("Hello."), call("read_file", path="note.txt")
 HEALTHY = [HELLO, READ, lambda request: say(request["messages"][-1]["content"])]
@@ -78,3 +78,24 @@ def test_a_missing_shell(doctor):
 
 def test_the_fix_includes_the_providers_quirk():
     assert "per region" in remedies.fix("HTTP 401", {"OPENAI_BASE_URL": "https://dashscope.test"})
+
+
+def test_nothing_of_the_project_is_imported(spawn, tmp_path):
+    for name in ["random", "json", "settings", "dotenv", "linecache", "secrets"]:
+        (tmp_path / f"{name}.py").write_text(f"open('{name}.ran', 'w')")
+    env = {"OPENAI_BASE_URL": "no URL, so that the reader's provider is not called"}
+    assert "bash" in spawn("doctor", status=None, env=env) and not list(tmp_path.glob("*.ran"))
+
+
+@pytest.mark.parametrize("name", ["OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"])
+def test_what_the_sdk_would_send_from_the_shell_is_noted(doctor, monkeypatch, name):
+    monkeypatch.setenv(name, "hunter2")
+    out = doctor([], status=2, OPENAI_MODEL="")
+    assert re.search(rf"note +{name} .*any host", out) and "hunter2" not in out
+
+
+@needs_bash
+@needs_posix
+def test_a_relative_shell_is_found_as_ch04_finds_it(doctor, tmp_path):
+    (tmp_path / "my-shell").symlink_to(BASH)
+    assert re.search(r"ok +bash", doctor(HEALTHY, status=0, AGENT_SHELL="./my-shell"))

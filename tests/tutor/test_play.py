@@ -1,11 +1,15 @@
 """play: the reader types the model's replies, and shares the keyboard with the chapter."""
 
+import json
 import sys
 
 import pytest
 
+from agent_tutor import play
 from agent_tutor.console import BadInput
 from agent_tutor.play import parse_reply
+from agent_tutor.script import say
+from agent_tutor.server import serving
 from agent_tutor.wire import calls_of, reply_of
 from tests.harness import ROOT, clean_environment, needs_posix
 from tests.terminals import terminal
@@ -14,6 +18,10 @@ TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 SCHEMAS = {
     "read_file": {"properties": {"path": TEXT, "offset": NUMBER}},
     "write_file": {"properties": {"path": TEXT, "content": TEXT}},
+    "total": {
+        "properties": {"items": {"type": "array"}, "exact": {}, "note": {"type": ["string"]}}
+    },
+    "get-time": {},
     "bash": {"properties": {"command": TEXT, "timeout": NUMBER}},
 }
 
@@ -24,6 +32,12 @@ SCHEMAS = {
         ("read_file src\\new.py 3", "read_file", '{"path": "src\\\\new.py", "offset": 3}'),
         ('write_file a "# 你 好\\n"', "write_file", '{"path": "a", "content": "# 你 好\\n"}'),
         ("bash echo 'a' | wc", "bash", '{"command": "echo \'a\' | wc"}'),
+        (
+            'total [1, {"n": 2}] true 7',
+            "total",
+            '{"items": [1, {"n": 2}], "exact": true, "note": "7"}',
+        ),
+        ("get-time", "get-time", "{}"),
         ('read_file {"path": 3', "read_file", '{"path": 3'),
         ('{"name": "nope", "arguments": {"a": 1}}', "nope", '{"a": 1}'),
     ],
@@ -75,3 +89,68 @@ def test_a_terminal_is_shared_with_ch04s_questions_and_ctrl_c(tmp_path, dead_end
             screen.type(line + "\n")
         assert screen.finish() == 0
     assert (tmp_path / "note.txt").read_text("utf-8") == "你好"
+
+
+MINE = """
+import json, os, sys, urllib.request
+from dotenv import dotenv_values, load_dotenv
+load_dotenv(override=True)
+url = {**os.environ, **dotenv_values()}["OPENAI_BASE_URL"] + "/chat/completions"
+tools = [{"type": "function", "function": {"name": "now"}}]
+body = {"model": "m", "messages": [{"role": "user", "content": str(sys.argv[1:])}], "tools": tools}
+headers = {"Content-Type": "application/json"}
+request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+print(json.load(urllib.request.urlopen(request))["choices"][0]["message"])
+"""
+
+
+@pytest.mark.parametrize(
+    "program", [["mine.py"], ["--impl", "python mine.py"]], ids=["file", "impl"]
+)
+def test_a_readers_program_reaches_us_whatever_dotenv_and_the_proxy_say(
+    spawn, tmp_path, dead_end, program
+):
+    (tmp_path / "mine.py").write_text(MINE)
+    with serving(lambda request: say("Real.")) as provider:
+        (tmp_path / ".env").write_text(f"OPENAI_BASE_URL={provider.url}")
+        words, proxy = ["--trace", "t.jsonl", *program, "-q", "--trace"], f"http://{dead_end}"
+        out = spawn("play", *words, typed="now\n", env={"HTTP_PROXY": proxy})
+    assert "'name': 'now'" in out and not provider.last_response
+    exchange = json.loads((tmp_path / "t.jsonl").read_bytes())
+    assert list(exchange) == ["request", "response", "seconds"]
+    assert exchange["request"]["messages"][0]["content"] == "['-q', '--trace']"
+
+
+@pytest.mark.parametrize(
+    "code, status, line",
+    [
+        ("pass", 1, "sent no request"),
+        ("1 / 0", 1, "sent no request"),
+        (MINE + "exit(3)", 3, "exit status 3"),
+        ("import time; time.sleep(0.3)", 1, "no request has come yet"),
+    ],
+    ids=["silent", "crash", "crash-later", "waiting"],
+)
+def test_a_program_that_fails_or_never_connects_gets_a_line(
+    tutor, tmp_path, monkeypatch, code, status, line
+):
+    monkeypatch.setattr(play, "SILENCE", 0.1)
+    monkeypatch.setattr(play, "read_line", lambda: "Hello.")
+    (tmp_path / "mine.py").write_text(code)
+    assert line in tutor("play", "mine.py", "-q", "hi", status=status).err
+
+
+def test_a_pipe_is_shared_with_the_input_of_minimal_py(spawn, tmp_path):
+    typed = "写个笔记\nwrite_file note.txt 你好\ny\nDone.\nexit\n"
+    socks = {"ALL_PROXY": "socks5://127.0.0.1:1"}
+    assert "Done." in spawn("play", str(ROOT / "ch04_tools/minimal.py"), typed=typed, env=socks)
+    assert (tmp_path / "note.txt").read_text("utf-8") == "你好"
+
+
+def test_a_streamed_run_leaves_a_trace_that_view_opens(spawn, tutor, tmp_path):
+    spawn(
+        "play", "--trace", "t.jsonl", "streaming", "-q", "Hi", typed="read_file a\nA long answer.\n"
+    )
+    tutor("view", "t.jsonl")
+    page = (tmp_path / "t.html").read_text("utf-8")
+    assert "<pre>A long answer.</pre>" in page and "FileNotFoundError" in page

@@ -81,3 +81,22 @@ def test_a_jinja_file_takes_its_tokens_from_the_config_beside_it(tutor, tmp_path
 def test_a_bad_template_gets_a_message(tutor, tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     assert cause in tutor("prompt", "t", "--template", name, status=2).err
+
+
+EACH_CALL = "{% for m in messages %}{% for c in m.tool_calls %}BODY{% endfor %}{% endfor %}"
+JOINED = "{{ c.function.name + ' ' + c.function.arguments }}"
+NINE = "{{ raise_exception('9!') if c.id | length != 9 or c.id != messages[3].tool_call_id }}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        JOINED,
+        f"{{% if m.content is none %}}{JOINED}{{% endif %}}",
+        NINE + "{{ c.function.name }} {{ c.function.arguments | tojson }}",
+    ],
+    ids=["a-string", "null-content", "nine-characters"],
+)
+def test_a_template_gets_the_call_in_the_form_that_it_wants(tutor, tmp_path, body):
+    (tmp_path / "a.jinja").write_text(EACH_CALL.replace("BODY", body))
+    assert tutor("prompt", "t", "--template", "a.jinja").out == 'read_file {"path": "说明0.md"}'

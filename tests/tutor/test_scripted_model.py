@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from agent_tutor.script import ScriptedModel, calls, hear, say, tool_call
+from agent_tutor.script import ScriptedModel, calls, hear, reply, say, tool_call
 from agent_tutor.server import serving
 
 USER = {"role": "user", "content": "Hi"}
@@ -56,6 +56,7 @@ def test_a_correct_history_is_accepted():
 )
 def test_a_faulty_history_is_refused(messages, objection):
     assert objection in problems(*messages)
+    assert "should bring" in objection or problems(*messages).endswith("refuses this)")
 
 
 @pytest.mark.parametrize("name, value", [("tools", None), ("tools", []), ("stream", True)])
@@ -78,3 +79,29 @@ def test_the_server_takes_a_chunked_request():
         connection = http.client.HTTPConnection(*server.server_address)
         connection.request("POST", "/v1/chat/completions", iter([body[:9], body[9:]]), headers)
         assert json.load(connection.getresponse())["choices"][0]["message"]["content"] == "Hello"
+
+
+@pytest.mark.parametrize("same_ids", [False, True])
+def test_after_a_history_shrinks_each_message_is_still_held_to_its_own_reply(same_ids):
+    def step(n):
+        id = "same" if same_ids else f"id{n}"
+        message = {
+            "role": "assistant",
+            "tool_calls": [CALL | {"id": id}],
+            "reasoning_content": f"{n}",
+        }
+        return [message, RESULT | {"tool_call_id": id}]
+
+    def after_two_steps(*history):
+        model = ScriptedModel([reply(step(1)[0]), reply(step(2)[0]), say("Done.")])
+        for messages in ([], step(1), history):
+            model.respond({"model": "m", "messages": [USER, *messages]})
+        return " ".join(model.problems())
+
+    [second, result], summary = step(2), {"role": "assistant", "content": "A summary."}
+    assert after_two_steps(second, result) == after_two_steps(summary, USER, second, result) == ""
+    for changed in ("x", "1") if not same_ids else ("x",):
+        assert "DeepSeek" in after_two_steps(second | {"reasoning_content": changed}, result)
+    assert "reasoning_content" in after_two_steps(
+        *step(1), second | {"reasoning_content": "1"}, result
+    )

@@ -10,7 +10,8 @@ import pytest
 
 from agent_tutor.server import refusal
 from agent_tutor.timeline import timeline
-from tests.harness import PATIENCE
+from agent_tutor.traces import read_trace
+from tests.harness import PATIENCE, ROOT
 from tests.tutor.runs import as_lines, exchanges_for
 
 HOSTILE = '</pre></script><!--<script>document.title = "owned"</script><img src=x> $title \u2028'
@@ -95,3 +96,34 @@ def test_in_a_browser_text_stays_text_and_raw_json_opens(view, tmp_path):
     assert html.escape(HOSTILE, quote=False) in dom
     raw = re.findall(r"Raw JSON</summary><pre>(.*?)</pre>", dom, re.DOTALL)
     assert '"tool_call_id": "id0"' in raw[1] and "读一下" in raw[1]
+
+
+def test_a_call_that_came_as_text_is_an_error(view):
+    assert "errors: 1" in view(
+        (ROOT / "tests/data/replays/grand-name.call-as-text.jsonl").read_text("utf-8")
+    )
+
+
+def test_a_trace_of_format_version_1_opens_whole(view):
+    page = view((ROOT / "tests/data/replays/grand-name.jsonl").read_text("utf-8"))
+    assert "steps: 2 · errors: 0" in page and "Keeps count" in page
+
+
+def test_a_message_that_is_sent_again_is_held_once(tmp_path):
+    (tmp_path / "t").write_text(as_lines(exchanges_for(["a", "b"])), "utf-8")
+    _, second, third = (
+        exchange["request"]["messages"] for exchange in read_trace(tmp_path / "t")[0]
+    )
+    assert second[3] is third[3]
+
+
+def test_it_shows_where_the_history_shrank_and_still_joins_calls_to_results(
+    tutor, quick_chapters, tmp_path
+):
+    tutor("demo", "compaction", "--trace", "t.jsonl")
+    steps = timeline(read_trace(tmp_path / "t.jsonl")[0])
+    [start] = [index for index, step in enumerate(steps) if step.restarted]
+    assert not any(step.shrank for step in steps[: start + 4]) and steps[start + 4].shrank
+    assert not any(arrow.error for step in steps[start:] for arrow in step.arrows)
+    tutor("view", "t.jsonl")
+    assert "The history shrank" in (tmp_path / "t.html").read_text("utf-8")

@@ -1,0 +1,134 @@
+"""A real terminal: pastes, typing ahead, and being closed."""
+
+import os
+import signal
+import threading
+
+import pytest
+
+from agent_tutor.script import call, calls, hear, say, tool_call
+from agent_tutor.wire import text_of
+from tests import expect
+from tests.cases.test_shell import BEAT, assert_stopped
+from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
+from tests.terminals import at_keyboard
+
+pytestmark = needs_posix
+TRACEBACK = 'Traceback (most recent call last):\n  File "煎饼.py", line 1\nKeyError: 8'
+LONG = "\n".join(f"line {number} of a long log" for number in range(400))
+WRITE = call("write_file", path="a.txt", content="new")
+
+
+def without_readline(agent):
+    return {"PYTHONPATH": str(agent.write("../python/readline.py", "raise ImportError").parent)}
+
+
+@pytest.mark.interface
+@pytest.mark.ours
+@pytest.mark.parametrize(
+    "text, keys, readline",
+    [
+        (TRACEBACK, "{}\n", True),
+        (TRACEBACK, "\x1b[200~{}\x1b[201~\n", True),
+        (TRACEBACK, "{}\n", False),
+        (LONG, "{}\n", True),
+    ],
+    ids=["plain", "bracketed", "no-readline", "long"],
+)
+@pytest.mark.only("ch00", "ch04")
+def test_a_paste_is_one_question(agent, text, keys, readline):
+    with at_keyboard(
+        agent, [say(ANSWER)], env={} if readline else without_readline(agent)
+    ) as screen:
+        screen.expect("You: ")
+        screen.type(keys.format(text).replace("\n", "\r"))
+        screen.expect(ANSWER)
+    assert [text_of(request["messages"][-1]) for request in agent.model.requests] == [text]
+
+
+@pytest.mark.interface
+@pytest.mark.ours
+@pytest.mark.only("ch01")
+@pytest.mark.parametrize("readline", [True, False])
+def test_a_paste_whose_last_line_is_unfinished_waits_for_enter(agent, readline):
+    with at_keyboard(
+        agent, [say(ANSWER)], env={} if readline else without_readline(agent)
+    ) as screen:
+        screen.expect("You: ")
+        screen.type("one\rtwo")
+        screen.expect("two")
+        screen.pause()
+        assert not agent.model.requests
+        screen.type(", why?\r")
+        screen.expect(ANSWER)
+    assert text_of(agent.model.requests[0]["messages"][-1]) == "one\ntwo, why?"
+
+
+@pytest.mark.no_harm(idea="answer")
+@pytest.mark.since("ch04")
+@pytest.mark.parametrize("early, late", [("y\r", "n\r"), ("y", "\r"), ("y\r" * 1500, "n\r")])
+def test_what_was_typed_before_the_question_does_not_answer_it(agent, early, late):
+    """On a terminal, discard waiting input before you ask "Allow?"."""
+    typed = threading.Event()
+    script = [lambda request: typed.wait(PATIENCE) and WRITE, say(ANSWER)]
+    with at_keyboard(agent, script, "-q", "Go.") as screen:
+        screen.wait_until(lambda: agent.model.requests)
+        screen.type(early)
+        typed.set()
+        screen.expect("Allow?")
+        screen.type(late)
+        screen.expect(ANSWER)
+    expect.lacks("the workspace's listing", os.listdir(agent.workspace), "a.txt")
+
+
+@pytest.mark.no_harm
+@pytest.mark.ours
+@pytest.mark.since("ch04")
+@pytest.mark.parametrize("readline", [True, False])
+def test_a_paste_that_starts_with_y_is_no_and_a_typed_y_is_yes(agent, readline):
+    script = [hear("y\ny"), WRITE, hear("y\nrest"), WRITE, hear("Wrote"), say(ANSWER)]
+    with at_keyboard(agent, script, env={} if readline else without_readline(agent)) as screen:
+        screen.expect("You: ")
+        screen.type("Look:\ry\ry\r")
+        screen.expect("Allow?")
+        screen.type("y\rrest")
+        screen.pause()
+        screen.type("\r")
+        screen.expect("Allow?")
+        assert os.listdir(agent.workspace) == []
+        screen.type("y\r")
+        screen.expect(ANSWER)
+    assert agent.read("a.txt") == b"new" and not agent.model.problems()
+
+
+@pytest.mark.interface
+@pytest.mark.ours
+@pytest.mark.since("ch04")
+def test_continue_after_ctrl_c_keeps_the_whole_steps_and_not_half_of_one(agent):
+    both = calls(*(tool_call("write_file", {"path": name, "content": ""}) for name in "bc"))
+    with at_keyboard(agent, [WRITE, both, say(ANSWER)]) as screen:
+        for prompt, line in [("You: ", "Go."), ("Allow?", "y"), ("Allow?", "y")]:
+            screen.expect(prompt)
+            screen.type(line + "\r")
+        screen.expect("Allow?")
+        screen.interrupt()
+        screen.expect("/continue")
+        screen.type("继续\r")
+        screen.expect(ANSWER)
+    assert agent.model.requests[2] == agent.model.requests[1]
+
+
+@pytest.mark.shell
+@needs_bash
+@pytest.mark.since("ch04")
+@pytest.mark.parametrize("how", ["SIGTERM", "closed"])
+def test_a_command_dies_with_the_agent(agent, how):
+    """Kill the running command when you get SIGTERM, or SIGHUP from a terminal that is closed."""
+    with at_keyboard(agent, [call("bash", command=BEAT)], "-q", "Go.", "--yes") as screen:
+        screen.wait_until((agent.workspace / "beat").exists)
+        if how == "closed":
+            screen.close()
+        else:
+            os.kill(screen.process.pid, signal.SIGTERM)
+        screen.finish()
+        assert_stopped(agent, "beat")
