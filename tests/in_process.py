@@ -21,8 +21,9 @@ def importable(folder):
                 sys.modules.pop(file.stem, None)
 
 
-def run_main(folder, arguments, stdin, env, cwd, file="main.py"):
+def run_main(folder, arguments, stdin, env, cwd, file="main.py", merged=False):
     stdout, stderr = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
+    stderr = stdout if merged else stderr
     before = os.getcwd()
     handlers = {n: signal.getsignal(n) for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP")}
     with tempfile.TemporaryFile("w+") as typed:

@@ -1,6 +1,7 @@
 """The suite's flags, the choice of tests for each chapter, and failures that explain themselves."""
 
 import compileall
+import gc
 import os
 import re
 import shutil
@@ -28,6 +29,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000)  # by default, much of the run goes on walking the SDK's classes
     option = config.option
     option.impl_line = option.impl
     for stage, (title, _) in ladder.STAGES.items():
@@ -95,13 +97,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session")
-def copies(tmp_path_factory):
+def copies(tmp_path_factory, pytestconfig):
     """Each folder copied alone, away from the others and from the reader's .env."""
     folders = {}
     for name, source in (CHAPTERS | EXTRAS).items():
         folders[name] = tmp_path_factory.mktemp(name) / source.name
         shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".*"))
-        compileall.compile_dir(folders[name], quiet=1)
+        if not pytestconfig.option.impl:
+            compileall.compile_dir(folders[name], quiet=1)
     return folders
 
 

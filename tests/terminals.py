@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from tests.forked import Forked
-from tests.harness import PATIENCE
+from tests.harness import PATIENCE, ROOT
 
 
 class Terminal:
@@ -66,6 +66,11 @@ class Terminal:
         while self.read():
             pass
         return self.process.returncode
+
+
+def without_readline(agent):
+    shadow = agent.write("../python/readline.py", "raise ImportError").parent
+    return {"PYTHONPATH": f"{shadow}{os.pathsep}{ROOT / 'tests/startup'}"}
 
 
 @contextlib.contextmanager

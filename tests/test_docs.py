@@ -1,11 +1,15 @@
 """The text cannot drift from the code."""
 
+import contextlib
+import io
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -13,6 +17,7 @@ from agent_tutor.__main__ import main, parse_args
 from agent_tutor.launch import CHAPTERS, EXTRAS
 from tests import ladder
 from tests.harness import ROOT, clean_environment, needs_bash
+from tests.in_process import run_main
 from tests.pages import BLOCK, ENGLISH, LESSONS, TRANSLATED, blocks, chinese
 
 PAGES = [*ENGLISH, *map(chinese, TRANSLATED)]
@@ -48,24 +53,32 @@ def read_lines(file):
 
 @pytest.fixture(scope="module")
 def demos(tmp_path_factory, dead_end):
-    """What each demo prints, and its trace."""
-    folder = tmp_path_factory.mktemp("demos")
+    """What each demo prints, and its trace. The programs run in-process, to save a second each."""
+    folder, found = tmp_path_factory.mktemp("demos"), {}
 
-    def run(name):
-        done = subprocess.run(
-            [sys.executable, "-m", "agent_tutor", "demo", *DEMOS[name], "--trace", folder / name],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            cwd=ROOT,
-            env=clean_environment(dead_end) | {"OPENAI_EXTRA_BODY": "the reader's, and broken"},
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert "scripted" in done.stdout.splitlines()[0]
-        return done.stdout, folder / name
+    def echoing(prompt, ask=input):
+        print(line := ask(prompt))
+        return line
 
-    with ThreadPoolExecutor(2) as pool:
-        return dict(zip(DEMOS, pool.map(run, DEMOS), strict=True))
+    def run(command, **options):
+        file, typed = Path(command[1]), options["input"]
+        place = options["env"], options["cwd"], file.name
+        with mock.patch("builtins.input", echoing):
+            code, out, _ = run_main(file.parent, command[2:], typed, *place, merged=True)
+        print(out.decode().replace(os.linesep, "\n"), end="")
+        return subprocess.CompletedProcess(command, code)
+
+    env = clean_environment(dead_end) | {"OPENAI_EXTRA_BODY": "the reader's, and broken"}
+    with (
+        mock.patch("agent_tutor.demo.subprocess", mock.Mock(run=run)),
+        mock.patch.dict(os.environ, env, clear=True),
+    ):
+        for name, words in DEMOS.items():
+            with contextlib.redirect_stdout(io.StringIO()) as printed:
+                assert main(["demo", *words, "--trace", str(folder / name)]) == 0
+            assert "scripted" in printed.getvalue().splitlines()[0]
+            found[name] = printed.getvalue(), folder / name
+    return found
 
 
 @each(TRANSLATED)

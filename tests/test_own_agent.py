@@ -33,7 +33,8 @@ MISTAKES = {
 
 
 def judge(*flags, cwd=ROOT):
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-m", "core", *flags]
+    quick = ["-p", "no:cacheprovider", "--assert=plain"]
+    command = [sys.executable, "-m", "pytest", *quick, "-m", "core", *flags]
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONIOENCODING": "utf-8"}
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
 

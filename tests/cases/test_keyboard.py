@@ -11,16 +11,12 @@ from agent_tutor.wire import text_of
 from tests import expect
 from tests.cases.test_shell import BEAT, assert_stopped
 from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
-from tests.terminals import at_keyboard
+from tests.terminals import at_keyboard, without_readline
 
 pytestmark = needs_posix
 TRACEBACK = 'Traceback (most recent call last):\n  File "煎饼.py", line 1\nKeyError: 8'
 LONG = "\n".join(f"line {number} of a long log" for number in range(400))
 WRITE = call("write_file", path="a.txt", content="new")
-
-
-def without_readline(agent):
-    return {"PYTHONPATH": str(agent.write("../python/readline.py", "raise ImportError").parent)}
 
 
 @pytest.mark.interface
@@ -35,7 +31,7 @@ def without_readline(agent):
     ],
     ids=["plain", "bracketed", "no-readline", "long"],
 )
-@pytest.mark.only("ch00", "ch04")
+@pytest.mark.only("ch04")  # terminal.py is the same in every chapter
 def test_a_paste_is_one_question(agent, text, keys, readline):
     with at_keyboard(
         agent, [say(ANSWER)], env={} if readline else without_readline(agent)

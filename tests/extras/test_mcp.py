@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -144,6 +145,9 @@ def test_a_server_that_ignores_the_end_of_its_input_is_killed_with_its_child(ext
 
 @needs_posix
 def test_no_process_outlives_sigterm(extra):
+    extra.folder = shutil.copytree(extra.folder, extra.workspace.parent / "hasty")
+    with (extra.folder / "mcp_client.py").open("a") as client:
+        client.write("GRACE = 0.1\n")
     with at_keyboard(extra, [], *server("stubborn")) as screen:
         screen.expect("You: ")
         screen.pause()  # input() misses a signal that comes between its prompt and its wait
