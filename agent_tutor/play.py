@@ -79,8 +79,8 @@ def main(args: argparse.Namespace) -> int:
             return response
 
     with Server(respond, args.trace and Path(args.trace)) as server:
-        note("You are the model. At model>, type an answer, or a tool's name and then its values,")
-        note("such as: read_file README.md. See play --help for more. Token counts are estimates.")
+        note("You are the model. Type your reply at model>. See play --help for more.")
+        note("Token counts are estimates.")
         settings = server.settings("you") | {"OPENAI_TIMEOUT": PATIENCE}
         env = launch.environment(settings) if guarded else programs.environment(settings | shell())
         program = subprocess.Popen([*command, *args.flags], env=env)
@@ -143,6 +143,8 @@ def paused(chapter: subprocess.Popen[bytes]) -> Iterator[None]:
 
 
 def take_turn(request: JSON, schemas: dict[str, JSON]) -> Response:
+    if request.get("tools") and not schemas:
+        note("To call a tool, type its name and then its values, such as: read_file README.md")
     for tool in request.get("tools", []):
         schemas[tool["function"]["name"]] = as_object(dig(tool, "function", "parameters"))
     while True:
@@ -208,6 +210,8 @@ def parse_reply(line: str, schemas: dict[str, JSON]) -> Response:
         return parse_raw(line, schemas)
     if rest.startswith("{") and (name in schemas or re.fullmatch(r"[\w-]+", name)):
         return calls(tool_call(name, rest))
+    if "(" in name and name.partition("(")[0] in schemas:
+        note("That goes as plain text. For a call, leave out the brackets.")
     if name in schemas:
         return calls(tool_call(name, parse_values(rest, schemas[name])))
     return say(line)

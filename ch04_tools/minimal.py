@@ -10,7 +10,7 @@ from pathlib import Path
 from dotenv import dotenv_values, find_dotenv
 from openai import OpenAI, OpenAIError
 
-# One source for all three, so that a key left in the shell never goes to the host in .env.
+# All settings come from one place, so that an old key in the shell never goes to the URL in .env.
 settings = os.environ if os.getenv("OPENAI_BASE_URL") else dotenv_values(find_dotenv() or ".env")
 MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\

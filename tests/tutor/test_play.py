@@ -53,6 +53,11 @@ def test_a_typed_answer(line):
     assert reply_of(parse_reply(typed, SCHEMAS).body)["content"] == line
 
 
+def test_a_call_written_with_brackets_is_text_and_gets_a_remark(capsys):
+    assert reply_of(parse_reply("read_file(a.txt)", SCHEMAS).body)["content"] == "read_file(a.txt)"
+    assert "leave out the brackets" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     "line", ["", 'read_file "open', "read_file a 1 2", "{broken", 'write_file a "\\"b\\""']
 )
