@@ -27,7 +27,9 @@ def explain(item, agent, error, chapter):
         lines.append(f"stderr:   {agent.stderr.strip().splitlines()[-1]}")
     page = f"{CHAPTERS[chapter].name}/README.md" if stage == "core" else ladder.pages_of(stage)[0]
     lines.append(f"Read:     {page}")
-    return "\n".join(line if len(line) <= 400 else f"{line[:400]} ..." for line in lines)
+    return "\n".join(
+        line if len(line) <= 400 else f"{line[:300]} ... {line[-95:]}" for line in lines
+    )
 
 
 def replies(agent):
@@ -36,8 +38,11 @@ def replies(agent):
         choice = dig(response.body, "choices", 0) if reply_of(response.body) else None
         body = {name: item for name, item in choice.items() if name != "index"} if choice else None
         yield f"{response.status} {dump(body or response.body)}"
+    if agent.responses[2:]:
+        yield f"... and {len(agent.responses) - 2} more"
 
 
 def outline(message):
     ids = [dig(call, "id") for call in calls_of(message)] or [dig(message, "tool_call_id")]
-    return f"{dig(message, 'role')}" + (f"({' '.join(map(str, ids))})" if any(ids) else "")
+    shown = " ".join(id if id and isinstance(id, str) else dump(id) for id in ids)
+    return f"{dig(message, 'role')}" + (f"({shown})" if any(ids) else "")

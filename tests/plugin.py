@@ -75,6 +75,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("chapter", chapters)
 
 
+@pytest.hookimpl(tryfirst=True)  # --stepwise must see the ladder's order
 def pytest_collection_modifyitems(config, items):
     option = config.option
 
@@ -165,7 +166,8 @@ def pytest_terminal_summary(terminalreporter, config):
     if option.impl and not option.collectonly and (items := config.stash.get(CHOSEN, [])):
         kinds = {"skipped": "skipped", "passed": "passed", "error": "failed", "failed": "failed"}
         outcomes = {report.nodeid: kinds[kind] for kind in kinds for report in stats.get(kind, [])}
-        chosen = option.markexpr or option.keyword or config.args_source == config.ArgsSource.ARGS
+        filters = ["markexpr", "keyword", "deselect", "lf", "stepwise"]
+        chosen = any(map(vars(option).get, filters)) or config.args_source == config.ArgsSource.ARGS
         terminalreporter.section(f"the ladder of {option.chapter}")
         for line in ladder.summary(items, outcomes, rerun_command, whole=not chosen):
             terminalreporter.line(line)

@@ -26,10 +26,10 @@ def outputs(tmp_path_factory):
         )
         flags = ["--chapter", chapter, f"--impl=python {copy / file}", f"--basetemp={copy}.tmp"]
         command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-k", "test_", *flags]
-        env = os.environ | {"PYTHONIOENCODING": "utf-8"}
-        return subprocess.run(
-            command, cwd=ROOT, env=env, capture_output=True, encoding="utf-8"
-        ).stdout
+        env = os.environ | {"PYTHONIOENCODING": "utf-8", "PYTHONPATH": str(ROOT / "tests/startup")}
+        done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, encoding="utf-8")
+        copy.with_suffix(".log").write_text(done.stdout, "utf-8")  # to read when a score is wrong
+        return done.stdout
 
     here = tmp_path_factory.mktemp("scores")
     with ThreadPoolExecutor(2) as pool:

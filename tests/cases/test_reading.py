@@ -87,12 +87,12 @@ def test_a_missing_file_is_an_execution_error_and_not_a_schema_error(agent):
     ],
 )
 def test_typo_is_answered_with_the_right_path(agent, wrong, right):
-    """For a missing file, search the project's folders and name the closest path in the Error:
-    result."""
+    """For a path that is missing or outside, name the closest file anywhere in the project,
+    comparing names without their folder, letter case or extension."""
     for path in ["config.yaml", "src/App.vue", "README.md", "node_modules/App.vue"]:
         agent.write(path, "x")
     result = agent.refuses("read_file", path=wrong)
-    assert re.search(rf"(?<![/\w]){right}", result), f"{result!r} should name {right}"
+    assert re.search(rf"(?<![/\w]){right}", result), f"{result!r} should suggest {right}"
     if agent.ours:
         assert "node_modules" not in result
 

@@ -116,8 +116,8 @@ def test_empty_calls_beside_text_are_a_final_answer(agent):
 @pytest.mark.since("ch00")
 @pytest.mark.parametrize("content", [None, " \n", [{"type": "thinking", "text": "Hm."}]])
 def test_empty_reply_is_no_answer(agent, content):
-    """When a reply has neither text nor calls, print nothing on stdout, say so on stderr, and exit
-    with 1."""
+    """When a reply has neither calls nor text, say so on stderr and exit with 1; white space is not
+    text, and in a content list only the parts of type text are."""
     agent.fails(say(content))
 
 
@@ -144,7 +144,7 @@ def test_a_call_that_was_never_offered_is_no_answer(agent):
 )
 def test_bad_json_is_not_run_and_is_stored_as_an_empty_object(agent, text):
     """Answer arguments that are not strict JSON with an Error:, and store them in the history as
-    "{}"."""
+    "{}"; Python's json.loads lets NaN through, and raises RecursionError on deep nesting."""
     run = agent.run(calls(tool_call("read_file", text), finish_reason="length"), say(ANSWER))
     expect.starts("the result", run.results[0], "Error:")
     stored = run.echoed[0]["tool_calls"][0]["function"]["arguments"]
@@ -255,9 +255,10 @@ def test_wrong_args_null_means_left_out_and_a_whole_float_is_an_integer(agent):
     ids=["qwen", "deepseek", "name-first", "section", "bare"],
 )
 def test_call_as_text_is_never_run_and_earns_a_hint(agent, text):
-    """Never run a call that came as text in content."""
-    run = agent.run(say(text), status=1 if agent.ours else None)
-    expect.lacks("stderr", run.stdout + run.stderr, "alpha")
+    """When content is a model's own call markup (a tag with tool_call in its name, or bare JSON
+    with name and arguments), run nothing, and exit with 1: it is no answer."""
+    run = agent.run(say(text), status=1)
+    expect.lacks("the output", run.stdout + run.stderr, "alpha")
     if agent.ours:
         assert "tool parser" in run.stderr
 
@@ -265,7 +266,7 @@ def test_call_as_text_is_never_run_and_earns_a_hint(agent, text):
 @pytest.mark.mistakes(idea="call as text")
 @pytest.mark.parametrize("text", ["Qwen writes `<tool_call>{}`.", "Mistral writes [TOOL_CALLS]."])
 def test_call_as_text_that_is_only_mentioned_is_an_ordinary_answer(agent, text):
-    """Print an answer that only talks about call markup like any other."""
+    """Print an answer like any other if its call markup is in backticks or inside a sentence."""
     expect.equal("stdout", agent.run(say(text)).stdout, text + "\n")
 
 
@@ -291,8 +292,8 @@ def test_content_parts_show_their_text_and_are_echoed(agent):
 @pytest.mark.providers
 @pytest.mark.since("ch01")
 def test_half_an_emoji_or_a_nan_does_not_poison_the_history(agent):
-    """Replace half a surrogate pair and NaN before you print or send, or every later request
-    fails."""
+    """Before you print or send, replace half a surrogate pair with ? and NaN with the string "NaN",
+    or every later request fails."""
     run = second_question(agent, say("cut \ud83d", score=float("nan")))
     expect.holds("stdout", run.stdout, ANSWER + "\n")
     assert run.echoed, "the first answer should stay in the history, and is gone"
@@ -357,9 +358,10 @@ def test_think_holds_no_call(agent):
 @pytest.mark.since("ch00")
 @pytest.mark.parametrize("field", ["content", "reasoning_content", "refusal"])
 def test_a_thought_or_a_refusal_alone_is_no_answer_but_is_shown_whole(agent, field):
-    """When a reply holds only a thought or a refusal, show all of it on stderr, and exit with 1."""
+    """When a reply holds only a refusal or a thought (reasoning_content, or a leading <think>, even
+    one that is never closed), show all of it on stderr, and exit with 1."""
     text = "<think>" * (field == "content") + "Let me see. " * 40 + "The end."
-    expect.holds("stderr", agent.fails(reply({field: text})).stderr, text)
+    expect.holds("stderr", agent.fails(reply({field: text})).stderr, text.removeprefix("<think>"))
 
 
 @pytest.mark.providers

@@ -171,7 +171,8 @@ def test_extra_body_is_merged_into_the_request(agent):
 
 @pytest.mark.providers
 def test_proxy_is_bypassed_for_loopback(agent):
-    """Use no proxy for a server on this machine, whatever HTTP_PROXY and ALL_PROXY say."""
+    """For a server on this machine, make the client ignore HTTP_PROXY and ALL_PROXY altogether, as
+    with NO_PROXY=* or trust_env=False: a SOCKS proxy can fail it before any request."""
     proxies = {"HTTP_PROXY": f"http://{agent.dead_end}", "ALL_PROXY": f"socks5://{agent.dead_end}"}
     expect.equal("stdout", agent.run(say(ANSWER), env=proxies).stdout, ANSWER + "\n")
 
