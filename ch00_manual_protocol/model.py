@@ -96,8 +96,9 @@ class Model:
         import openai
 
         try:
+            # extra_body fills the messages in, and spares them the SDK's slow walk through them.
             raw = self.client.chat.completions.with_raw_response.create(
-                model=request["model"], messages=request["messages"], extra_body=request
+                model=request["model"], messages=[], extra_body=request
             ).http_response
         except openai.APIStatusError as error:
             raw = error.response
