@@ -36,6 +36,7 @@ def judge(*flags, cwd=ROOT):
     quick = ["-p", "no:cacheprovider", "--assert=plain"]
     command = [sys.executable, "-m", "pytest", *quick, "-m", "core", *flags]
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONIOENCODING": "utf-8"}
+    env["PYTHONPATH"] = str(ROOT / "tests/startup")
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
 
 

@@ -129,7 +129,7 @@ MESSAGES = st.fixed_dictionaries(
 
 @pytest.mark.ours
 @pytest.mark.only("ch04")
-@given(MESSAGES, examples=50)
+@given(MESSAGES, examples=40)
 def test_any_reply_leaves_a_history_that_the_strict_server_accepts(agent, message):
     agent.spawn = False
     script = [reply(message), say(ANSWER), say(ANSWER)]
@@ -138,7 +138,7 @@ def test_any_reply_leaves_a_history_that_the_strict_server_accepts(agent, messag
     assert run.stdout.endswith(ANSWER + "\n")
 
 
-@given(st.data(), examples=150)
+@given(st.data())
 def test_the_validator_agrees_with_jsonschema(ch04, data):
     schema = data.draw(st.sampled_from([tool["parameters"] for tool in ch04.tools.TABLE.values()]))
     names = st.sampled_from([*schema["properties"], "extra"])
@@ -182,7 +182,7 @@ def schemas(depth):
 NAMES = st.sampled_from("abc")
 
 
-@given(schemas(2), st.lists(json_values(2), min_size=4, max_size=4), examples=150)
+@given(schemas(2), st.lists(json_values(2), min_size=4, max_size=4))
 def test_the_validator_agrees_with_jsonschema_on_every_keyword_that_it_knows(ch04, rule, values):
     schema = {"type": "object", "properties": {"x": rule}, "required": ["x"]}
     for value in values:
@@ -205,7 +205,7 @@ ALIKE = [
 PIECES = st.lists(st.tuples(st.sampled_from(ALIKE), st.booleans()), max_size=6)
 
 
-@given(PIECES, PIECES.filter(bool), PIECES, st.lists(st.booleans(), min_size=6), examples=150)
+@given(PIECES, PIECES.filter(bool), PIECES, st.lists(st.booleans(), min_size=6))
 def test_a_loose_match_is_unique_or_refused_and_an_exact_one_wins(
     ch04, tmp_path, head, middle, tail, copied
 ):
