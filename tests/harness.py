@@ -115,6 +115,8 @@ class Agent:
             base = clean_environment(self.dead_end)
             if os.name == "nt" and BASH:
                 base["AGENT_SHELL"] = BASH
+            if os.name == "nt" and (self.impl or self.file == "minimal.py"):
+                base["PYTHONIOENCODING"] = "utf-8"  # as in a console; pipes have their own test
             if self.impl:
                 # `python -m my_agent` is found, and load_dotenv() cannot bring in a real provider.
                 base["PYTHONPATH"] = os.pathsep.join([os.getcwd(), os.getenv("PYTHONPATH", "")])

@@ -22,11 +22,11 @@ def importable(folder):
 
 
 def run_main(folder, arguments, stdin, env, cwd, file="main.py", merged=False):
-    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), write_through=True) for _ in range(2))
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     stderr = stdout if merged else stderr
     before = os.getcwd()
     handlers = {n: signal.getsignal(n) for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP")}
-    with tempfile.TemporaryFile("w+") as typed:
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as typed:
         os.write(typed.fileno(), stdin)
         typed.seek(0)
         streams = {"stdin": typed, "stdout": stdout, "stderr": stderr}

@@ -181,7 +181,8 @@ def pytest_collection_finish(session):
 def rerun_command(item):
     """It has no parameters, whose ids can hold anything, and so is safe in any shell."""
     config, line = item.config, item.config.option.impl_line
-    path = os.path.relpath(item.path, config.invocation_params.dir).replace(os.sep, "/")
+    here = config.invocation_params.dir
+    path = (item.path.relative_to(here) if here in item.path.parents else item.path).as_posix()
     test, quote = f"{path}::{item.originalname}", "'" if re.search(r'["$`]', line) else '"'
     test = f'"{test}"' if " " in test else test
     return f"python -m pytest {test} --chapter {config.option.chapter} --impl={quote}{line}{quote}"

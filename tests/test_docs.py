@@ -155,7 +155,7 @@ def test_quoted_diffs_are_what_the_lessons_command_prints(name, capsys):
 def test_transcripts_are_what_the_demo_prints(name, demos):
     printed, _ = demos[name if name in EXTRAS else "minimal"]
     transcripts = blocks(LESSONS[name], "text")
-    assert transcripts and all(transcript in printed for transcript in transcripts)
+    assert transcripts and all(transcript.strip() in printed for transcript in transcripts)
 
 
 @pytest.mark.parametrize("name", [*CHAPTERS, "compaction"])

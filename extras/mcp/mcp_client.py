@@ -24,10 +24,12 @@ PROBE, TIMEOUT, GRACE = 3, 30, 2  # seconds: for server/discover, for any other 
 def start(server: dict, command: str, key: str) -> None:
     """Fills `server` in, so that stop() has the process even if the greeting fails."""
     try:
-        words = shlex.split(command.replace(os.sep, "/"))
-        words[0] = shutil.which(words[0]) or words[0]  # on Windows, npx is npx.cmd
-    except (ValueError, IndexError):
+        first, *options = shlex.split(command.replace(os.sep, "/"))
+    except ValueError:
         raise OSError(f"{command!r} is not a command.") from None
+    if not shutil.which(first):
+        raise OSError(f"There is no program {first!r}.")
+    words = [shutil.which(first), *options]  # on Windows, npx is npx.cmd
     env = {}
     for name, value in os.environ.items():  # a key as short as lm-studio may well be in PATH
         if not name.startswith("OPENAI_") and value != key and (len(key) < 12 or key not in value):
