@@ -106,7 +106,7 @@ def perform(scene: Scene, flags: list[str], bash: str | None) -> list[str]:
         project = Path(temporary, "pancake-hero")
         shutil.copytree(launch.PACKAGE / "sample", project, ignore=lambda *_: ["__pycache__"])
         for name, text in scene.files.items():
-            (project / name).write_text(text, "utf-8")
+            (project / name).write_bytes(text.encode())
         settings = server.settings() | {"PATH": programs.search_path(), "AGENT_SHELL": bash or ""}
         done = subprocess.run(
             [launch.python(), str(file), *scene.flags, *query, *(flags if guarded else [])],
