@@ -90,3 +90,10 @@ def test_a_path_that_looks_alike_passes_the_same_checks(agent, path):
     link(agent.workspace / "外1", agent.write("../out/密1", "hunter2").parent)
     link(agent.workspace / "钥1", agent.write(".env", "PASSWORD=hunter2"))
     expect.lacks("the result", agent.refuses("read_file", path=path), "hunter2", "密1")
+
+
+@pytest.mark.ours
+def test_the_model_is_told_when_an_edit_only_looked_alike(agent):
+    agent.write("a.txt", "甲：1\n乙：2\n")
+    assert "looks alike" in agent.tool("edit_file", path="a.txt", old_text="甲:1", new_text="x")
+    assert "alike" not in agent.tool("edit_file", path="a.txt", old_text="乙：2", new_text="y")

@@ -224,3 +224,10 @@ def test_the_diff_of_many_changes_shows_just_those(agent):
     new = [line.upper() if n % 2 else line for n, line in enumerate(old)]
     lines = preview(agent, "".join(old), "write_file", content="".join(new))
     assert lines[-1] == "Change 'a.txt' (lines: +1000 -1000)"
+
+
+@pytest.mark.interface
+@pytest.mark.ours
+def test_a_bare_no_tells_the_model_not_to_get_around_it(agent):
+    run = agent.run(call("write_file", path="a.txt", content="x"), say(ANSWER), typed=["No"])
+    assert "Do not try to get around it" in run.results[0]

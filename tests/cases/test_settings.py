@@ -272,3 +272,10 @@ def test_a_dotenv_of_format_version_1_opens(agent):
 
     [request] = agent.run(say(ANSWER), env=env).requests
     assert (request["model"], request["reasoning_effort"]) == ("qwen3:8b", "none")
+
+
+@pytest.mark.interface
+@pytest.mark.ours
+def test_a_url_that_the_client_cannot_take_exits_2(agent):
+    run = agent.fails(env={"OPENAI_BASE_URL": "http://[abc]/v1"}, status=2)
+    assert "Check OPENAI_BASE_URL" in run.stderr

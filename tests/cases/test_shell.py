@@ -162,7 +162,7 @@ def test_bytes_come_back_as_plain_text(agent):
 def test_key_is_not_in_the_commands_environment_under_any_name(agent):
     """Take every variable that holds the API key out of a command's environment."""
     result = agent.result_of(call("bash", command="env"), env={"COPY": KEY, "OTHER": "kept"})
-    expect.lacks("the result", result, KEY)
+    expect.lacks("the result", result, KEY, "COPY=***")  # to mask the output is not enough
     expect.holds("the result", result, "OTHER=kept")
 
 

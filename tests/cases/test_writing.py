@@ -233,3 +233,5 @@ def test_a_rewrite_does_not_put_the_mask_in_place_of_the_key(agent):
         call("edit_file", path="a.py", old_text="n = 1", new_text="n = 2"), say(ANSWER), typed=["y"]
     )
     assert agent.read("a.py").decode() == f"key = '{KEY}'\nn = 2\n" and KEY not in run.stderr
+    assert "Wrote" in agent.tool("write_file", path="a.py", content="no key")
+    assert "Wrote" in agent.tool("write_file", path="a.py", content="***bold***")
