@@ -96,7 +96,8 @@ def terminal(command, fork=False, **options):
 
     def take_over():
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+        for number in [signal.SIGINT, signal.SIGHUP]:  # `&` and nohup hand down "ignore"
+            signal.signal(number, signal.SIG_DFL)
 
     ours, theirs = os.openpty()
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agent_tutor.launch import CHAPTERS
-from tests.harness import ROOT
+from tests.harness import ROOT, needs_posix
 from tests.ladder import STAGES
+from tests.test_own_agent import judge
 
 pytestmark = pytest.mark.scores
 COLUMNS = [(chapter, file) for chapter in ["ch03", "ch04"] for file in ["minimal.py", "main.py"]]
@@ -53,3 +55,17 @@ def test_every_failure_of_minimal_py_is_a_sentence(outputs):
     assert [
         line for line in lines if re.match(r"assert|AssertionError|requests or output", line)
     ] == []
+
+
+@needs_posix
+@pytest.mark.parametrize("hangup", [signal.SIG_DFL, signal.SIG_IGN], ids=["plain", "nohup"])
+def test_an_agent_that_leaves_sigterm_alone_fails_however_the_suite_is_started(hangup, tmp_path):
+    copy = shutil.copy(CHAPTERS["ch04"] / "minimal.py", tmp_path)
+    flags = ["--chapter=ch04", f"--impl=python {copy}", "-m", "shell", "-k", "dies_with_the_agent"]
+    before = signal.signal(signal.SIGHUP, hangup)
+    try:
+        out = judge(*flags).stdout
+    finally:
+        signal.signal(signal.SIGHUP, before)
+    assert "1 failed, 1 passed" in out and "the command is still running" in out, out
+    assert re.search(r"(?m)^FAILED .*SIGTERM", out), out

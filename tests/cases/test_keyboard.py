@@ -120,7 +120,10 @@ def test_continue_after_ctrl_c_keeps_the_whole_steps_and_not_half_of_one(agent):
 @pytest.mark.parametrize("how", ["SIGTERM", "closed"])
 def test_a_command_dies_with_the_agent(agent, how):
     """Kill the running command when you get SIGTERM, or SIGHUP from a terminal that is closed."""
-    with at_keyboard(agent, [call("bash", command=BEAT)], "-q", "Go.", "--yes") as screen:
+    # Here the agent leads its session, so the kernel hangs up on its group when it ends. Started
+    # from a shell, it gets no such help.
+    command = f"trap '' HUP; {BEAT}" if how == "SIGTERM" else BEAT
+    with at_keyboard(agent, [call("bash", command=command)], "-q", "Go.", "--yes") as screen:
         screen.wait_until((agent.workspace / "beat").exists)
         if how == "closed":
             screen.close()
