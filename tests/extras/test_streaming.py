@@ -83,10 +83,11 @@ def test_comments_and_chunks_without_a_choice_or_a_delta_are_passed_over(extra):
 
 
 def test_text_appears_as_it_arrives_and_no_call_runs_before_the_end(extra):
-    def events():
+    def events():  # the program runs in this process, so sys.stdout is its own
+        sys.stdout.reconfigure(write_through=False)  # as in a real one, text waits for a flush
         yield chunk(first(A, "a", index=0))
         yield chunk({"content": "Early"})
-        for _ in range(1000):  # the program runs in this process, so this is its stdout
+        for _ in range(1000):
             if shown := sys.stdout.buffer.getvalue():
                 break
             time.sleep(0.01)
