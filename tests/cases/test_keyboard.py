@@ -60,6 +60,17 @@ def test_a_paste_whose_last_line_is_unfinished_waits_for_enter(agent, readline):
     assert text_of(agent.model.requests[0]["messages"][-1]) == "one\ntwo, why?"
 
 
+@pytest.mark.interface
+@pytest.mark.ours
+@pytest.mark.only("ch04")
+def test_ctrl_d_straight_after_a_paste_does_not_lose_it(agent):
+    with at_keyboard(agent, [say(ANSWER)]) as screen:
+        screen.expect("You: ")
+        screen.type("one\rtwo\r\x04")
+        screen.expect(ANSWER)
+    assert text_of(agent.model.requests[0]["messages"][-1]) == "one\ntwo"
+
+
 @pytest.mark.no_harm(idea="answer")
 @pytest.mark.since("ch04")
 @pytest.mark.parametrize("early, late", [("y\r", "n\r"), ("y", "\r"), ("y\r" * 1500, "n\r")])

@@ -290,6 +290,16 @@ def test_the_reader_sees_the_last_lines_of_a_long_output(agent):
 
 @pytest.mark.shell
 @pytest.mark.ours
+@needs_bash
+def test_last_lines_are_not_shown_for_a_short_output_or_a_file(agent):
+    agent.write("a.txt", "line\n" * 100 + "the end")
+    script = [call("bash", command="echo $((6 * 7))nd"), call("read_file", path="a.txt")]
+    stderr = agent.run(*script, say(ANSWER), flags=["--yes"]).stderr
+    assert stderr.count("42nd") == 1 and "the end" not in stderr
+
+
+@pytest.mark.shell
+@pytest.mark.ours
 @pytest.mark.parametrize("path", [r"C:\Program Files\Git\bin\bash.exe", r"D:\tools\sh.exe"])
 def test_windows_path_in_double_quotes_names_the_cause(agent, path):
     agent.write(".env", f'AGENT_SHELL="{path}"')
