@@ -186,7 +186,8 @@ def read_line() -> str:
     if sys.stdin.isatty() and sys.stdout.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")
-        return input(PROMPT).strip()
+        if "readline" in sys.modules or sys.platform == "win32":  # or input() would read ahead
+            return input(PROMPT).strip()
     note(PROMPT, end="")
     # Unbuffered, because the next line in a pipe may be meant for the chapter.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:

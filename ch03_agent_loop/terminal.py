@@ -96,8 +96,8 @@ def more_is_waiting(seconds: float, discard: bool = False) -> bool:
 def read_line(prompt: str) -> bytes:
     if not sys.stdin:
         raise EOFError("There is no input.")
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        return input(prompt).encode(errors="surrogateescape")
+    if sys.stdin.isatty() and sys.stdout.isatty() and {"readline", "msvcrt"} & set(sys.modules):
+        return input(prompt).encode(errors="surrogateescape")  # with neither, it would read ahead
     note(prompt, end="")  # input() would put it on stdout, among the answers
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
         line = stdin.readline()

@@ -41,12 +41,10 @@ def parse_impl(line, here):
 
 def clean_environment(dead_end, *python_path):
     """None of the reader's settings or proxies. A fall back to a public host goes nowhere."""
-    # Inherited, the last two would pass a test in the agent's place.
-    dropped = ("OPENAI_", "AGENT_", "PYTHONUNBUFFERED", "PYTHONIOENCODING")
     env = {
         name: value
         for name, value in os.environ.items()
-        if not name.upper().startswith(dropped) and "PROXY" not in name.upper()
+        if not name.upper().startswith(("OPENAI_", "AGENT_")) and "PROXY" not in name.upper()
     }
     env["PYTHONPATH"] = os.pathsep.join(map(str, [ROOT / "tests/startup", *python_path]))
     return env | {"HTTPS_PROXY": f"http://{dead_end}", "PATH": search_path()}

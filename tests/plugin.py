@@ -30,6 +30,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     gc.set_threshold(100_000)  # by default, much of the run goes on walking the SDK's classes
+    for name in ["PYTHONUNBUFFERED", "PYTHONIOENCODING"]:
+        os.environ.pop(name, None)  # inherited, they would pass tests in a program's place
     option = config.option
     option.impl_line = option.impl
     for stage, (title, _) in ladder.STAGES.items():

@@ -108,6 +108,20 @@ def test_a_paste_that_starts_with_y_is_no_and_a_typed_y_is_yes(agent, readline):
     assert agent.read("a.txt") == b"new" and not agent.model.problems()
 
 
+@pytest.mark.no_harm
+@pytest.mark.ours
+@pytest.mark.since("ch04")
+def test_without_readline_the_last_line_of_a_pasted_question_approves_nothing(agent):
+    with at_keyboard(agent, [WRITE, say(ANSWER)], env=without_readline(agent)) as screen:
+        screen.expect("You: ")
+        screen.type("one\rtwo\ry\r")
+        screen.expect("Allow?")
+        screen.pause()
+        screen.type("n\r")
+        screen.expect(ANSWER)
+    assert os.listdir(agent.workspace) == []
+
+
 @pytest.mark.interface
 @pytest.mark.ours
 @pytest.mark.since("ch04")
