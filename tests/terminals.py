@@ -73,6 +73,11 @@ def without_readline(agent):
     return {"PYTHONPATH": f"{shadow}{os.pathsep}{ROOT / 'tests/startup'}"}
 
 
+def with_readline_loaded(agent):
+    """As on Windows, where the line editor is there whether or not stdin is a terminal."""
+    return {"PYTHONPATH": str(agent.write("../python/sitecustomize.py", "import readline").parent)}
+
+
 @contextlib.contextmanager
 def at_keyboard(agent, script, *flags, env=None):
     with (

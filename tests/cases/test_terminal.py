@@ -8,7 +8,7 @@ import pytest
 from agent_tutor.script import call, calls, hear, say, tool_call
 from tests import expect
 from tests.harness import ANSWER, PATIENCE, needs_bash, needs_posix
-from tests.terminals import at_keyboard, terminal, without_readline
+from tests.terminals import at_keyboard, terminal, with_readline_loaded, without_readline
 
 HOSTILE = "a\x1b[2Jb\rc\x07d\x9be\u202ef\U000e0041"
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -95,11 +95,12 @@ def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
 @pytest.mark.ours
 @pytest.mark.only("ch01")
 @pytest.mark.parametrize("redirection", ["> answers", "< questions"])
-def test_a_question_is_shown_once_with_one_stream_redirected_and_no_readline(agent, redirection):
+@pytest.mark.parametrize("editor", [without_readline, with_readline_loaded])
+def test_a_question_is_shown_once_with_one_stream_redirected(agent, redirection, editor):
     agent.write("questions", "Anyone there?\n")
     command = ["bash", "-c", f'exec "$@" {redirection}', "-", *agent.command]
     with (
-        agent.serve([say(ANSWER)], without_readline(agent)) as env,
+        agent.serve([say(ANSWER)], editor(agent)) as env,
         terminal(command, env=env, cwd=agent.workspace) as screen,
     ):
         screen.expect("You: ")
