@@ -105,7 +105,7 @@ def edit_file(path: str, old_text: str, new_text: str) -> str:
     if count != 1:  # to pick one of several places would be a guess
         raise ValueError(f"old_text matches {count} places. Quote text that matches exactly one.")
     approve(f"In {path!r}, replace {old_text!r} with {new_text!r}")
-    text = read_file(path).replace(old_text, new_text, 1)
+    text = read_file(path).replace(old_text, new_text, 1)  # read again: you may have saved since
     locate(path).write_bytes(text.encode("utf-8"))
     return f"Wrote {path}."
 
@@ -133,7 +133,7 @@ def execute(call) -> str:
         result = FUNCTIONS[call.function.name](**arguments)
     except Exception as error:  # the model is owed a result, whatever happened
         result = f"Error: {error!r}"
-    if not isinstance(result, str):
+    if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
     if len(result) > 8000:  # a result is sent again with every later request
         result = result[:8000] + "\n[Cut: the rest is missing.]"

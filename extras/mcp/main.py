@@ -82,7 +82,7 @@ def execute(call) -> str:
             result = FUNCTIONS[call.function.name](**arguments)
     except Exception as error:  # the model is owed a result, whatever happened
         result = f"Error: {error!r}"
-    if not isinstance(result, str):
+    if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
     if len(result) > 8000:  # a result is sent again with every later request
         result = result[:8000] + "\n[Cut: the rest is missing.]"
