@@ -9,10 +9,20 @@ if __name__ == "__main__" and sys.path[0] == os.getcwd():
 
 import argparse
 
-from agent_tutor import demo, diff, doctor, play, prompt, run, view
-from agent_tutor._commands import changes, copy, language
-from agent_tutor._language import _
-from agent_tutor.console import BadInput, note, set_up_console
+from agent_tutor.commands import (
+    changes,
+    copy,
+    demo,
+    diff,
+    doctor,
+    lang_option,
+    play,
+    prompt,
+    run,
+    view,
+)
+from agent_tutor.host.console import BadInput, note, set_up_console
+from agent_tutor.language import _
 
 # Each has _HELP, add_arguments() and main(). The command has the module's name.
 COMMANDS = [demo, play, changes, copy, diff, view, prompt, doctor, run]
@@ -21,7 +31,7 @@ COMMANDS = [demo, play, changes, copy, diff, view, prompt, doctor, run]
 def _parser() -> argparse.ArgumentParser:
     about = _("The companion to Agent by Hand: watch, play and look inside the five chapters.")
     parser = argparse.ArgumentParser(prog="agent-tutor", description=about)
-    language.add_option(parser)
+    lang_option.add_option(parser)
     commands = parser.add_subparsers(metavar="COMMAND", required=True, prog="agent-tutor")
     for module in COMMANDS:
         description = _(module._HELP)
@@ -31,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        language.add_option(command)
+        lang_option.add_option(command)
         module.add_arguments(command)
         command.set_defaults(main=module.main)
     return parser
@@ -55,8 +65,8 @@ def _split(words: list[str]) -> tuple[list[str], list[str] | None]:
 
 def parse_args(argv: list[str] | None) -> argparse.Namespace:
     ours, theirs = _split(sys.argv[1:] if argv is None else argv)
-    lang = language.chosen(ours)
-    with language.speaking(lang), language.argparse_translated():
+    lang = lang_option.chosen(ours)
+    with lang_option.speaking(lang), lang_option.argparse_translated():
         args = _parser().parse_args(ours)
     args.lang = lang
     if theirs is not None:
@@ -68,7 +78,7 @@ def main(argv: list[str] | None = None) -> int:
     set_up_console()
     try:
         args = parse_args(argv)
-        with language.speaking(args.lang):
+        with lang_option.speaking(args.lang):
             return _run(args)
     except BadInput as error:
         note(f"agent-tutor: {error}")

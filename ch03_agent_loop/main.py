@@ -1,50 +1,122 @@
 """ch03: the agent loop. Reason, act, observe, until the model stops calling tools."""
 
-from argparse import Namespace
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
 
-from calls import echo, repair
-from cli import parse_args, run
-from conversation import all_or_nothing, questions, resumed
-from model import Model
-from pipeline import execute
-from reply import JSON, NoAnswer, final_text
-from schema import warn_about_unchecked_keywords
-from terminal import show
-from tools import TOOLS
+from dotenv import dotenv_values, find_dotenv
+from openai import OpenAI, OpenAIError
 
+# Settings come from the file .env or from environment variables, never from both.
+# A mix could send one provider's key to another provider.
+if not os.getenv("OPENAI_BASE_URL"):
+    settings = dotenv_values(find_dotenv() or ".env")
+else:
+    settings = dict(os.environ)
+MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\
 You help the user with the project in the current folder.
 Read files instead of guessing. Paths are relative to that folder.
 Be brief, and answer in the user's language."""
 
+TOOLS = [  # this list is all that the model knows about your tools
+    {
+        "type": "function",
+        "function": {
+            "name": "read_file",
+            "description": "Read a text file in the project.",
+            "parameters": {
+                "type": "object",
+                "properties": {"path": {"type": "string", "description": "Such as README.md"}},
+                "required": ["path"],
+            },
+        },
+    },
+]
 
-def answer(model: Model, messages: list[JSON], args: Namespace) -> str:
-    for _ in range(args.max_steps):
-        reply = model.chat(messages, tools=TOOLS)
-        reply = repair(reply, TOOLS)
-        messages.append(echo(reply))
-        if "tool_calls" not in reply:
-            return final_text(reply)
-        for call in reply["tool_calls"]:
-            result = execute(call, args)
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
-    raise NoAnswer(f"Stopped at the limit of {args.max_steps} steps. --max-steps raises it.")
+
+def locate(path: str) -> Path:
+    file = Path(path).resolve()  # work out where a path such as ../x really leads
+    if not file.is_relative_to(Path.cwd().resolve()):
+        raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
+    if file.name.lower().startswith(".env"):
+        raise PermissionError(f"{path} is off limits. It may hold secret keys.")
+    return file
 
 
-def main() -> None:
-    args = parse_args(__doc__)
-    model = Model(args.verbose, args.trace)
-    warn_about_unchecked_keywords(TOOLS)
-    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
-    for question in questions(args.query, messages):
-        with all_or_nothing(messages, last=bool(args.query)):
-            earlier_messages = resumed(question)  # empty, unless the user typed /continue
-            if earlier_messages:
-                messages += earlier_messages
-            else:
-                messages.append({"role": "user", "content": question})
-            show(answer(model, messages, args))
+def read_file(path: str) -> str:
+    file = locate(path)
+    if not file.exists():
+        raise FileNotFoundError(f"There is no file {path}.")
+    return file.read_bytes().decode("utf-8")
+
+
+FUNCTIONS = {"read_file": read_file}
+
+
+def execute(call) -> str:
+    print(f"[call]   {call.function.name!r} {call.function.arguments!r}", file=sys.stderr)
+    try:
+        arguments = json.loads(call.function.arguments)
+        result = FUNCTIONS[call.function.name](**arguments)
+    except Exception as error:  # every call needs a result, even a call that failed
+        result = f"Error: {type(error).__name__}: {error}"
+    if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
+        result = json.dumps(result, ensure_ascii=False, default=str)
+    if len(result) > 8000:  # keep it short: it is sent again with every later request
+        result = result[:8000] + "\n[Cut: the rest is missing.]"
+    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    return result
+
+
+def answer(client: OpenAI, messages: list) -> str:
+    for _ in range(25):  # not `while True`: a confused model can call for ever
+        response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+        message = response.choices[0].message
+        messages.append(message.model_dump(exclude_none=True))
+        if not message.tool_calls:
+            return message.content
+        for call in message.tool_calls:
+            result = execute(call)
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+    sys.exit("No answer after 25 steps.")
+
+
+def ask(prompt: str) -> str:
+    line = ""
+    while not line:  # an empty line asks again
+        print(prompt, end="", file=sys.stderr)  # stdout is only for answers
+        line = input().strip()
+    return line
 
 
 if __name__ == "__main__":
-    run(main)
+    sys.stdout.reconfigure(encoding="utf-8")  # without this, an emoji can crash print on Windows
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    args = parser.parse_args()
+    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(setting):
+            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    try:
+        while True:
+            question = args.query or ask("You: ")
+            if question == "exit":
+                break
+            messages.append({"role": "user", "content": question})
+            text = answer(client, messages)
+            if not text or text.isspace():
+                sys.exit("The model's reply is empty.")
+            print(text)
+            if args.query:
+                break
+    except OpenAIError as error:
+        sys.exit(f"The request failed: {error!r}")
+    except (EOFError, KeyboardInterrupt):  # the input has ended, or you pressed Ctrl-C
+        if args.query:
+            sys.exit("Stopped before there was an answer.")

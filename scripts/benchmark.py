@@ -12,10 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from agent_tutor import launch
-from agent_tutor.script import calls, say, tool_call
-from agent_tutor.server import Response, serving
-from agent_tutor.wire import JSON
+from agent_tutor.host import launch
+from agent_tutor.host.server import Response, serving
+from agent_tutor.model.script import calls, say, tool_call
+from agent_tutor.model.wire import JSON
 
 ROUNDS = 21
 BARE = [sys.executable, str(Path(__file__).with_name("bare_loop.py"))]

@@ -19,28 +19,28 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDER = ROOT / "agent_tutor/locale/zh_CN/LC_MESSAGES"
+FOLDER = ROOT / "agent_tutor/language/locale/zh_CN/LC_MESSAGES"
 FIXED_DATE = datetime(2026, 1, 1, tzinfo=timezone.utc)  # so that a rerun changes no byte
 
 # Each catalog and its source files. A file belongs to the first catalog that names it.
 AREAS = {
-    "demos": ["agent_tutor/scenes.py"],
+    "demos": ["agent_tutor/demos/scenes.py"],
     "extras": [
-        "agent_tutor/extra_scenes.py",
-        "agent_tutor/_demos/compaction.py",
-        "agent_tutor/_demos/streaming.py",
-        "agent_tutor/_demos/mcp.py",
+        "agent_tutor/demos/extra_scenes.py",
+        "agent_tutor/demos/compaction.py",
+        "agent_tutor/demos/streaming.py",
+        "agent_tutor/demos/mcp.py",
     ],
-    "apis": ["agent_tutor/_demos/responses.py", "agent_tutor/_demos/anthropic.py"],
+    "apis": ["agent_tutor/demos/responses.py", "agent_tutor/demos/anthropic.py"],
     "work": [
-        "agent_tutor/testing/*.py",
-        "agent_tutor/_demos/support.py",
-        "agent_tutor/_demos/testing.py",
-        "agent_tutor/_demos/subagent.py",
+        "agent_tutor/demos/support.py",
+        "agent_tutor/demos/testing.py",
+        "agent_tutor/demos/subagent.py",
     ],
+    "model": ["agent_tutor/model/**/*.py", "agent_tutor/testing/*.py"],
     "commands": ["agent_tutor/**/*.py"],
-    "ladder": ["tests/test_ch0*.py", "tests/cases/*.py", "tests/expect.py"],
-    "grader": ["tests/*.py"],
+    "ladder": ["tests/test_ch0*.py", "tests/ladder/*.py", "tests/grader/expect.py"],
+    "grader": ["tests/grader/*.py"],
 }
 
 
@@ -83,7 +83,7 @@ def messages_of(area: str) -> Iterator[str]:
             if area == "ladder":
                 yield from sentences_of_test(node)
     if area == "commands":  # doctor shows the advice of ch04, whose files stay in English
-        yield from runpy.run_path(str(ROOT / "ch04_tools/advice.py"))["ADVICE"].values()
+        yield from runpy.run_path(str(ROOT / "kit/agent_kit/provider/advice.py"))["ADVICE"].values()
 
 
 def updated_catalog(area: str) -> Catalog:

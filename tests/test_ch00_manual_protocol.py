@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from agent_tutor._language import _
-from agent_tutor.script import hear, say
-from agent_tutor.server import KEY, refusal
-from agent_tutor.wire import reply_of, text_of
-from tests import expect
-from tests.harness import ANSWER
+from agent_tutor.host.server import KEY, refusal
+from agent_tutor.language import _
+from agent_tutor.model.script import hear, say
+from agent_tutor.model.wire import reply_of, text_of
+from tests.grader import expect
+from tests.grader.harness import ANSWER
 
 
 @pytest.mark.core

@@ -2,11 +2,11 @@
 
 import pytest
 
-from agent_tutor._language import _
-from agent_tutor.script import hear, say
-from agent_tutor.server import refusal
-from agent_tutor.wire import text_of
-from tests import expect
+from agent_tutor.host.server import refusal
+from agent_tutor.language import _
+from agent_tutor.model.script import hear, say
+from agent_tutor.model.wire import text_of
+from tests.grader import expect
 
 pytestmark = pytest.mark.since("ch01")
 

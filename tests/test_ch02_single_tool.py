@@ -2,11 +2,11 @@
 
 import pytest
 
-from agent_tutor._language import _
-from agent_tutor.script import call, calls, hear, say, tool_call
-from agent_tutor.wire import calls_of, dig, tool_names
-from tests import expect
-from tests.harness import ANSWER
+from agent_tutor.language import _
+from agent_tutor.model.script import call, calls, hear, say, tool_call
+from agent_tutor.model.wire import calls_of, dig, tool_names
+from tests.grader import expect
+from tests.grader.harness import ANSWER
 
 pytestmark = pytest.mark.since("ch02")
 README = "Counts the pancakes on my tab."

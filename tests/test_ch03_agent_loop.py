@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
-from agent_tutor._language import _
-from agent_tutor.script import call, hear, say
-from agent_tutor.wire import tool_names
-from tests import expect
-from tests.harness import ANSWER
+from agent_tutor.language import _
+from agent_tutor.model.script import call, hear, say
+from agent_tutor.model.wire import tool_names
+from tests.grader import expect
+from tests.grader.harness import ANSWER
 
 pytestmark = pytest.mark.since("ch03")
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from agent_tutor._language import _
-from agent_tutor.script import call, hear, say
-from agent_tutor.wire import tool_names
-from tests import expect
-from tests.harness import ANSWER, needs_bash
+from agent_tutor.language import _
+from agent_tutor.model.script import call, hear, say
+from agent_tutor.model.wire import tool_names
+from tests.grader import expect
+from tests.grader.harness import ANSWER, needs_bash
 
 pytestmark = pytest.mark.since("ch04")
 APP = "<template>\n  <h1>Hello</h1>\n  <p>Hello again</p>\n</template>\n<!-- Hello -->\n"

@@ -13,7 +13,7 @@ import threading
 import pytest
 from _pytest.runner import runtestprotocol
 
-from agent_tutor._language import _
+from agent_tutor.language import _
 
 
 def reports_of(item):

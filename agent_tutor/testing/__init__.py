@@ -15,9 +15,9 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from agent_tutor._language import _
-from agent_tutor._model.response import Response, refusal
-from agent_tutor.script import ScriptedModel, Step, call, calls, hear, say, tool_call
+from agent_tutor.language import _
+from agent_tutor.model.response import Response, refusal
+from agent_tutor.model.script import ScriptedModel, Step, call, calls, hear, say, tool_call
 from agent_tutor.testing._recording import Recording, read_recording
 from agent_tutor.testing._serve import Model, serve
 

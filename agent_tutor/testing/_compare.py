@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent_tutor._language import _
+from agent_tutor.language import _
 
 _MAX_PLACES = 3
 _WIDTH = 100  # how many characters of a value are shown

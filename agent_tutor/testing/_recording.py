@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from agent_tutor._language import _
-from agent_tutor._model import formats
-from agent_tutor._model.response import Response, refusal
+from agent_tutor.host.traces import is_exchange, read_lines
+from agent_tutor.language import _
+from agent_tutor.model import formats
+from agent_tutor.model.response import Response, refusal
+from agent_tutor.model.wire import JSON, parse_or_keep
 from agent_tutor.testing._compare import Comparison
-from agent_tutor.traces import is_exchange, read_lines
-from agent_tutor.wire import JSON, parse_or_keep
 
 # A trace holds each reply whole, so it can be played to a client that streams or one that does not.
 _STREAM_KEYS = ["stream", "stream_options"]

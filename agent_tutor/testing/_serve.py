@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from agent_tutor._host.start import environment
-from agent_tutor._language import _
-from agent_tutor._model.response import KEY, Response, refusal
-from agent_tutor.server import Handler, serving
-from agent_tutor.traces import START
-from agent_tutor.wire import JSON
+from agent_tutor.host.server import Handler, serving
+from agent_tutor.host.start import environment
+from agent_tutor.host.traces import START
+from agent_tutor.language import _
+from agent_tutor.model.response import KEY, Response, refusal
+from agent_tutor.model.wire import JSON
 
 
 @dataclass(frozen=True)

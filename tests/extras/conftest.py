@@ -1,7 +1,7 @@
 import pytest
 
 from tests.extras.other_apis import OtherAgent
-from tests.harness import Agent
+from tests.grader.harness import Agent
 
 
 @pytest.fixture

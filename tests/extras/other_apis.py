@@ -2,9 +2,9 @@
 
 import contextlib
 
-from agent_tutor.script import ScriptedModel
-from agent_tutor.server import serving
-from tests.harness import Agent
+from agent_tutor.host.server import serving
+from agent_tutor.model.script import ScriptedModel
+from tests.grader.harness import Agent
 
 
 class OtherAgent(Agent):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from agent_tutor.script import Response, say
-from tests.harness import ANSWER
+from agent_tutor.model.script import Response, say
+from tests.grader.harness import ANSWER
 
 
 def message(*blocks, stop_reason="end_turn"):

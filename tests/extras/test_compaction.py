@@ -6,11 +6,11 @@ import runpy
 
 import pytest
 
-from agent_tutor.extra_scenes import COUNT, DAYS, WINDOW, count_pancakes
-from agent_tutor.script import call, calls, reply, say, tool_call
-from agent_tutor.server import refusal
-from agent_tutor.wire import calls_of, text_of
-from tests.harness import ANSWER
+from agent_tutor.demos.extra_scenes import COUNT, DAYS, WINDOW, count_pancakes
+from agent_tutor.host.server import refusal
+from agent_tutor.model.script import call, calls, reply, say, tool_call
+from agent_tutor.model.wire import calls_of, text_of
+from tests.grader.harness import ANSWER
 
 READ = tool_call("read_file", {"path": "a.txt"})
 

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from agent_tutor.launch import EXTRAS
-from agent_tutor.script import call, say
-from tests.harness import ANSWER, ROOT
-from tests.pages import blocks
+from agent_tutor.host.launch import EXTRAS
+from agent_tutor.model.script import call, say
+from tests.grader.harness import ANSWER, ROOT
+from tests.project.pages import blocks
 
 each_language = pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md"])
 READ = call("read_file", path="LICENSE")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import ANSWER, ROOT, clean_environment
-from tests.pages import blocks, chinese
+from tests.grader.harness import ANSWER, ROOT, clean_environment
+from tests.project.pages import blocks, chinese
 
 VENV = os.environ.get("FRAMEWORKS", "")  # a folder that scripts/install_frameworks.sh has filled
 PAGE = ROOT / "docs/frameworks.md"

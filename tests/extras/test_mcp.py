@@ -12,13 +12,13 @@ import sys
 
 import pytest
 
-from agent_tutor.script import call, calls, hear, say, tool_call
-from agent_tutor.server import KEY, Response
-from agent_tutor.wire import tool_names
-from tests.cases.test_shell import assert_stopped
-from tests.harness import ANSWER, PATIENCE, ROOT, needs_posix
-from tests.in_process import importable
-from tests.terminals import at_keyboard
+from agent_tutor.host.server import KEY, Response
+from agent_tutor.model.script import call, calls, hear, say, tool_call
+from agent_tutor.model.wire import tool_names
+from tests.grader.harness import ANSWER, PATIENCE, ROOT, needs_posix
+from tests.grader.in_process import importable
+from tests.grader.terminals import at_keyboard
+from tests.ladder.test_shell import assert_stopped
 
 REAL = os.environ.get("MCP_SERVERS", "")  # a folder that scripts/install_mcp.sh has filled
 needs_real = pytest.mark.skipif(not REAL, reason="needs MCP_SERVERS: see docs/contributing.md")

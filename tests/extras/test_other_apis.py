@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from agent_tutor.launch import CHAPTERS
-from agent_tutor.script import call, calls, hear, refusal, reply, say, tool_call
-from tests.harness import ANSWER, link
+from agent_tutor.host.launch import CHAPTERS
+from agent_tutor.model.script import call, calls, hear, refusal, reply, say, tool_call
+from tests.grader.harness import ANSWER, link
 
 pytestmark = pytest.mark.parametrize("extra", ["responses", "anthropic"], indirect=True)
 HIDDEN = "\x1b[2K\r\u202e"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_tutor.script import Response, calls, say, tool_call
-from tests.harness import ANSWER
+from agent_tutor.model.script import Response, calls, say, tool_call
+from tests.grader.harness import ANSWER
 
 CALL = {"type": "function_call", "name": "read_file", "arguments": '{"path": "a.txt"}'}
 TEXT = {"type": "output_text", "text": "Let me look.", "annotations": []}

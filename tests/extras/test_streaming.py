@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from agent_tutor.script import calls, hear, say, tool_call
-from agent_tutor.server import Response
-from agent_tutor.streams import DONE, chunk
-from tests.harness import ANSWER, ROOT
+from agent_tutor.host.server import Response
+from agent_tutor.host.streams import DONE, chunk
+from agent_tutor.model.script import calls, hear, say, tool_call
+from tests.grader.harness import ANSWER, ROOT
 
 A, B = '{"path": "a.txt"}', '{"path": "b.txt"}'
 SIGNATURE = {"extra_content": {"google": {"thought_signature": "s"}}}

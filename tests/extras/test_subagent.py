@@ -2,8 +2,8 @@
 
 import json
 
+from agent_tutor.model.wire import tool_names
 from agent_tutor.testing import call, calls, hear, refusal, say, tool_call
-from agent_tutor.wire import tool_names
 
 DELEGATE = call("delegate", task="Read a.txt.")
 

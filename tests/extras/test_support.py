@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from agent_tutor._host.start import Program
-from agent_tutor.launch import EXTRAS
+from agent_tutor.host.launch import EXTRAS
+from agent_tutor.host.start import Program
 from agent_tutor.testing import call, calls, hear, refusal, say, scripted, tool_call
-from tests import processes
+from tests.grader import processes
 
 SOURCE = EXTRAS["support"] / "main.py"
 REFUND = call("refund", order_id=1, amount=8)

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from agent_tutor._host.start import Program
-from agent_tutor.launch import EXTRAS
+from agent_tutor.host.launch import EXTRAS
+from agent_tutor.host.start import Program
 from agent_tutor.testing import call, refusal, say
-from tests.harness import ROOT, clean_environment
+from tests.grader.harness import ROOT, clean_environment
 
 FOLDER = EXTRAS["testing"]
 # What the lesson breaks, and the tests that then fail.

@@ -8,11 +8,11 @@ import types
 import openai
 import pytest
 
-from agent_tutor.launch import CHAPTERS, EXTRAS
+from agent_tutor.host.launch import CHAPTERS, EXTRAS
 from agent_tutor.testing import call, hear, replay, say, scripted
-from tests.harness import ROOT
-from tests.in_process import importable
-from tests.pages import blocks, chinese
+from tests.grader.harness import ROOT
+from tests.grader.in_process import importable
+from tests.project.pages import blocks, chinese
 
 SUPPORT, TESTING = (EXTRAS[name] / "README.md" for name in ["support", "testing"])
 MANUAL = ROOT / "docs/testing.md"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from agent_tutor import launch
 from agent_tutor.__main__ import main
-from tests.harness import PATIENCE, ROOT, clean_environment
-from tests.in_process import run_main
+from agent_tutor.host import launch
+from tests.grader.harness import PATIENCE, ROOT, clean_environment
+from tests.grader.in_process import run_main
 
 
 @pytest.fixture

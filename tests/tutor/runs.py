@@ -2,7 +2,7 @@
 
 import json
 
-from agent_tutor.script import calls, say, tool_call
+from agent_tutor.model.script import calls, say, tool_call
 
 SYSTEM, USER = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "读一下 <a>"}
 TOOLS = [{"type": "function", "function": {"name": "read_file", "description": "读 <b> & 'c'"}}]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from agent_tutor.__main__ import COMMANDS, main
-from tests.harness import ROOT, link
-from tests.nested import run_pytest
+from tests.grader.harness import ROOT, link
+from tests.grader.nested import run_pytest
 
 
 @pytest.mark.parametrize("name", [module.__name__.split(".")[-1] for module in COMMANDS])

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from agent_tutor import play
-from agent_tutor.script import ScriptedModel, call, calls, say, tool_call
-from agent_tutor.timeline import find_parent, timeline
-from agent_tutor.view import page
-from agent_tutor.wire import calls_of, reply_of
+from agent_tutor.commands import play
+from agent_tutor.commands.view import page
+from agent_tutor.model.script import ScriptedModel, call, calls, say, tool_call
+from agent_tutor.model.timeline import find_parent, timeline
+from agent_tutor.model.wire import calls_of, reply_of
 
 PATH = "/v1/chat/completions"
 SYSTEM = {"role": "system", "content": "Be brief."}

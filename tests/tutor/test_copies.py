@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_tutor import launch
+from agent_tutor.host import launch
 
 
 def test_changes_shows_the_chapters_minimal_py_against_the_one_before(tutor):

@@ -2,9 +2,10 @@
 
 import shutil
 
-from agent_tutor import _demos, launch
-from agent_tutor._model.scene import Scene
-from tests.harness import needs_bash
+from agent_tutor import demos
+from agent_tutor.host import launch
+from agent_tutor.model.scene import Scene
+from tests.grader.harness import needs_bash
 
 
 def test_a_broken_tool_makes_the_demo_fail(tutor, quick_chapters, monkeypatch, tmp_path):
@@ -38,7 +39,7 @@ def play_scenes(tutor, monkeypatch, tmp_path, *scenes, status=0):
     folder.mkdir()
     (folder / "count.py").write_text("import sys; open('runs.txt', 'a').write(sys.argv[1])")
     monkeypatch.setattr(launch, "EXTRAS", {"counter": folder})
-    monkeypatch.setattr(_demos, "scenes_of", {"counter": list(scenes)}.get)
+    monkeypatch.setattr(demos, "scenes_of", {"counter": list(scenes)}.get)
     return tutor("demo", "counter", status=status)
 
 
@@ -66,4 +67,4 @@ def test_an_extra_with_no_demo_says_so(tutor, monkeypatch, tmp_path):
 
 def test_every_folder_in_extras_is_an_extra_with_a_demo():
     names = {file.parent.name for file in launch.ROOT.glob("extras/*/README.md")}
-    assert names <= set(launch.EXTRAS) and all(map(_demos.scenes_of, names))
+    assert names <= set(launch.EXTRAS) and all(map(demos.scenes_of, names))

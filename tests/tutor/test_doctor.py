@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from agent_tutor import remedies
-from agent_tutor.script import ScriptedModel, call, say
-from agent_tutor.server import KEY, Response, refusal, serving
-from tests.harness import BASH, needs_bash, needs_posix
+from agent_tutor.commands import remedies
+from agent_tutor.host.server import KEY, Response, refusal, serving
+from agent_tutor.model.script import ScriptedModel, call, say
+from tests.grader.harness import BASH, needs_bash, needs_posix
 
 HELLO, READ = say("Hello."), call("read_file", path="note.txt")
 HEALTHY = [HELLO, READ, lambda request: say(request["messages"][-1]["content"])]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_tutor.script import ScriptedModel, call, calls, say, tool_call
+from agent_tutor.model.script import ScriptedModel, call, calls, say, tool_call
 
 USER = {"role": "user", "content": "Hi"}
 FIRST = calls(tool_call("f", {}), tool_call("g", {}), reasoning_content="Hm.")

@@ -7,12 +7,21 @@ from pathlib import Path
 import openai
 import pytest
 
-from agent_tutor._model import formats
-from agent_tutor._model.response import bytes_of
-from agent_tutor.script import Response, ScriptedModel, call, calls, hear, reply, say, tool_call
-from agent_tutor.server import KEY, refusal, serving
-from agent_tutor.traces import read_trace
-from agent_tutor.wire import calls_of, reply_of, text_of
+from agent_tutor.host.server import KEY, refusal, serving
+from agent_tutor.host.traces import read_trace
+from agent_tutor.model import formats
+from agent_tutor.model.response import bytes_of
+from agent_tutor.model.script import (
+    Response,
+    ScriptedModel,
+    call,
+    calls,
+    hear,
+    reply,
+    say,
+    tool_call,
+)
+from agent_tutor.model.wire import calls_of, reply_of, text_of
 
 anthropic = pytest.importorskip("anthropic")
 
@@ -235,7 +244,7 @@ def test_a_server_for_chat_completions_alone_says_so(name, api):
 @pytest.mark.parametrize("name, ending", [("responses", "status"), ("messages", "stop_reason")])
 def test_view_shows_the_other_formats_and_prompt_says_that_it_cannot(tutor, tmp_path, name, ending):
     # These two files are kept as they were written: every later release must open them.
-    shutil.copy(Path(__file__).with_name("traces") / f"{name}.jsonl", tmp_path / "t")
+    shutil.copy(Path(__file__).parents[1] / "data/traces" / f"{name}.jsonl", tmp_path / "t")
     tutor("view", "t")
     page = (tmp_path / "t.html").read_text("utf-8")
     assert "API · scripted replies, tokens estimated · steps: 2 · errors: 0" in page

@@ -1,4 +1,4 @@
-"""--lang zh, and AGENT_TUTOR_LANG. tests/test_translations.py checks that no message is missed."""
+"""--lang zh, and AGENT_TUTOR_LANG."""
 
 import os
 import re
@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
-from agent_tutor import _language, launch, remedies
+from agent_tutor import language
 from agent_tutor.__main__ import COMMANDS, main, parse_args
-from agent_tutor.script import ScriptedModel
-from tests.harness import needs_posix
+from agent_tutor.commands import remedies
+from agent_tutor.host import launch
+from agent_tutor.model.script import ScriptedModel
+from tests.grader.harness import needs_posix
 from tests.tutor.runs import as_lines, exchanges_for
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -96,7 +98,7 @@ def test_the_page_of_a_trace_is_chinese(tutor, tmp_path):
 
 
 def test_every_translation_can_be_shown_on_a_gbk_console():
-    catalogs = sorted(_language.FOLDER.rglob("*.po"))
+    catalogs = sorted(language.FOLDER.rglob("*.po"))
     assert catalogs
     for file in catalogs:
         text = file.read_text("utf-8")

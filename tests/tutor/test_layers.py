@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from agent_tutor.launch import PACKAGE
+from agent_tutor.host.launch import PACKAGE
 
 MODEL = "wire rules script timeline scenes extra_scenes _model _demos _language".split()  # noqa: SIM905
 HOST = ["console", "server", "streams", "traces", "launch", "programs", "_host"]
@@ -65,7 +65,7 @@ def test_the_model_layer_loads_no_socket_process_or_thread():
     command = [sys.executable, "-S", "-c", code]  # -S: nothing that site-packages would load
     done = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True, check=True)
     loaded = set(done.stdout.split())
-    assert "agent_tutor.script" in loaded
+    assert "agent_tutor.model.script" in loaded
     assert not loaded & {"socket", "subprocess", "threading", "multiprocessing", "signal"}
 
 
@@ -78,4 +78,4 @@ def test_the_model_layer_neither_prints_nor_waits(word):
 
 def test_one_module_starts_programs():
     starters = [module_of(file) for file in FILES if "subprocess" in packages_of(file)]
-    assert starters == ["agent_tutor._host.start"]
+    assert starters == ["agent_tutor.host.start"]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from agent_tutor._model import formats
-from agent_tutor.script import ScriptedModel, say
-from agent_tutor.view import page
+from agent_tutor.commands.view import page
+from agent_tutor.model import formats
+from agent_tutor.model.script import ScriptedModel, say
 from tests.tutor.test_format_rules import FIRST, OPENING, START
 
 hypothesis = pytest.importorskip("hypothesis")

@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from agent_tutor import play
-from agent_tutor.console import BadInput
-from agent_tutor.play import parse_reply
-from agent_tutor.script import say
-from agent_tutor.server import serving
-from agent_tutor.wire import calls_of, reply_of
-from tests.harness import ROOT, clean_environment, needs_posix
-from tests.terminals import terminal
+from agent_tutor.commands import play
+from agent_tutor.commands.play import parse_reply
+from agent_tutor.host.console import BadInput
+from agent_tutor.host.server import serving
+from agent_tutor.model.script import say
+from agent_tutor.model.wire import calls_of, reply_of
+from tests.grader.harness import ROOT, clean_environment, needs_posix
+from tests.grader.terminals import terminal
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 SCHEMAS = {

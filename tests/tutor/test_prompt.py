@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agent_tutor.prompt import ILLUSTRATION
-from tests.harness import ROOT
+from agent_tutor.commands.prompt import ILLUSTRATION
+from tests.grader.harness import ROOT
 from tests.tutor.runs import SYSTEM, TOOLS, USER, as_lines, exchanges_for
 
 pytest.importorskip("jinja2", reason='needs Jinja2: pip install ".[dev]"')

@@ -5,8 +5,17 @@ import json
 
 import pytest
 
-from agent_tutor.script import ScriptedModel, call, calls, hear, refusal, reply, say, tool_call
-from agent_tutor.server import serving
+from agent_tutor.host.server import serving
+from agent_tutor.model.script import (
+    ScriptedModel,
+    call,
+    calls,
+    hear,
+    refusal,
+    reply,
+    say,
+    tool_call,
+)
 
 USER = {"role": "user", "content": "Hi"}
 CALL = tool_call("f", {}, id="abc", extra_content={"signature": "s"})

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from agent_tutor._host.start import NO_UPLOADS, Program, environment
-from agent_tutor.script import ScriptedModel, say
-from agent_tutor.server import serving
-from tests.harness import clean_environment
+from agent_tutor.host.server import serving
+from agent_tutor.host.start import NO_UPLOADS, Program, environment
+from agent_tutor.model.script import ScriptedModel, say
+from tests.grader.harness import clean_environment
 
 SETTINGS = {"OPENAI_BASE_URL": "http://127.0.0.1:1/v1", "OPENAI_MODEL": "m"}
 READERS = dict.fromkeys(

@@ -7,11 +7,11 @@ import sys
 import openai
 import pytest
 
-from agent_tutor._host.start import Program
-from agent_tutor.launch import CHAPTERS
+from agent_tutor.host.launch import CHAPTERS
+from agent_tutor.host.start import Program
 from agent_tutor.testing import call, hear, refusal, replay, say, scripted
-from tests import processes
-from tests.harness import ROOT
+from tests.grader import processes
+from tests.grader.harness import ROOT
 
 SCRIPT = [call("get_order", order_id=1), hear("pancakes"), say("Three.")]
 

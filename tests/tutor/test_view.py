@@ -8,12 +8,12 @@ import subprocess
 
 import pytest
 
-from agent_tutor._model.markup import is_call_as_text
-from agent_tutor.launch import borrow
-from agent_tutor.server import refusal
-from agent_tutor.timeline import timeline
-from agent_tutor.traces import read_trace
-from tests.harness import PATIENCE, ROOT
+from agent_tutor.host.launch import borrow
+from agent_tutor.host.server import refusal
+from agent_tutor.host.traces import read_trace
+from agent_tutor.model.markup import is_call_as_text
+from agent_tutor.model.timeline import timeline
+from tests.grader.harness import PATIENCE, ROOT
 from tests.tutor.runs import TOOLS, as_lines, exchanges_for
 
 HOSTILE = '</pre></script><!--<script>document.title = "owned"</script><img src=x> $title \u2028'

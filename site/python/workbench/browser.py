@@ -13,9 +13,9 @@ from unittest import mock
 
 from pyodide.ffi import run_sync
 
-from agent_tutor import _language
-from agent_tutor._model.scene import Scene
-from agent_tutor.wire import JSON
+from agent_tutor import language
+from agent_tutor.model.scene import Scene
+from agent_tutor.model.wire import JSON
 from workbench import course, models, project, runs, shell
 from workbench.recorder import Halt, Recorder
 
@@ -61,7 +61,7 @@ class Page:
 def run_job(text: str, send: Callable[[str], object], wait: Wait | None = None) -> str:
     """Takes a Job and returns an Outcome, both as JSON. Each event goes to `send`."""
     job = json.loads(text)
-    _language.use(job["language"])
+    language.use(job["language"])
     recorder = Recorder(PROJECT, send)
     page = Page(job, recorder, wait)
     scene = course.demo(job["lesson"])[job["scene"]]

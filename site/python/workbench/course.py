@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import agent_tutor
-from agent_tutor import _demos, scenes
-from agent_tutor._model.scene import Scene
+from agent_tutor import demos
+from agent_tutor.demos import scenes
+from agent_tutor.model.scene import Scene
 
 ROOT = Path(agent_tutor.__file__).resolve().parent.parent
 
@@ -24,7 +25,7 @@ def is_extra(lesson: str) -> bool:
 
 def demo(lesson: str, has_bash: bool = True) -> list[Scene]:
     if is_extra(lesson):
-        return _demos.scenes_of(lesson)
+        return demos.scenes_of(lesson)
     story = scenes.story("python check.py" if has_bash else None)
     return [replace(scene, minimal=True) for scene in story if scene.chapter == lesson]
 

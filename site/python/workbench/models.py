@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agent_tutor._model import typed
-from agent_tutor._model.errors import BadInput
-from agent_tutor._model.response import bytes_of, headers_of
-from agent_tutor.script import Response, ScriptedModel, call, say
-from agent_tutor.wire import JSON, dig, parse_or_keep
+from agent_tutor.model import typed
+from agent_tutor.model.errors import BadInput
+from agent_tutor.model.response import bytes_of, headers_of
+from agent_tutor.model.script import Response, ScriptedModel, call, say
+from agent_tutor.model.wire import JSON, dig, parse_or_keep
 from workbench.transport import Answer, Respond
 
 Ask = Callable[[JSON], Any]  # puts a question to the page, and returns the page's answer

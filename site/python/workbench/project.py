@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from agent_tutor import _demos
+from agent_tutor import demos
 
 Snapshot = dict[str, str | None]  # a file's bytes in base64, or None for a folder
 LONGEST_SHOWN = 50_000  # characters of one file
@@ -24,7 +24,7 @@ def snapshot(folder: Path) -> Snapshot:
 
 
 def sample() -> Snapshot:
-    return snapshot(_demos.sample_folder())
+    return snapshot(demos.sample_folder())
 
 
 def restore(folder: Path, files: Snapshot) -> None:

@@ -10,9 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agent_tutor import _language
-from agent_tutor._model.scene import Scene
-from agent_tutor.wire import JSON
+from agent_tutor import language
+from agent_tutor.model.scene import Scene
+from agent_tutor.model.wire import JSON
 from workbench import course, runs
 from workbench.recorder import Recorder
 
@@ -56,8 +56,8 @@ def main(output: Path) -> None:
     os.environ.pop("AGENT_SHELL", None)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # it would warn that anyio is loaded already
     has_bash = sys.platform != "win32" and shutil.which("bash") is not None
-    for language in _language.LOCALES:
-        _language.use(language)
+    for language in language.LOCALES:
+        language.use(language)
         (output / language).mkdir(parents=True, exist_ok=True)
         for lesson in course.folders():
             if demo := course.demo(lesson, has_bash):

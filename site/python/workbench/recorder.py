@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agent_tutor.wire import JSON
+from agent_tutor.model.wire import JSON
 from workbench import project
 
 MOST_EVENTS = 3000

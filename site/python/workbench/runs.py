@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from agent_tutor._model.scene import Scene
-from agent_tutor.wire import JSON, dig
+from agent_tutor.model.scene import Scene
+from agent_tutor.model.wire import JSON, dig
 from workbench import course, interpreter, models, project, transport
 from workbench.recorder import Recorder
 from workbench.terminal import Keyboard, Output

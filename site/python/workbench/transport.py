@@ -9,8 +9,8 @@ from unittest import mock
 
 import httpx2
 
-from agent_tutor._model.response import KEY
-from agent_tutor.wire import JSON
+from agent_tutor.model.response import KEY
+from agent_tutor.model.wire import JSON
 
 HOST = "model.invalid"  # a name that can never exist: these requests stay inside Python
 

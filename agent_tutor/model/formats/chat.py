@@ -1,0 +1,67 @@
+"""Chat Completions. Scripts are written in this form, so only streams take any work.
+
+What its servers refuse is in agent_tutor/model/rules.py.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from agent_tutor.model.formats.common import pieces
+from agent_tutor.model.wire import JSON, calls_of, dig, reply_of
+
+TITLE = "Chat Completions"
+PATH = "/v1/chat/completions"
+DONE = "data: [DONE]\n\n"
+JOINED = ("reasoning_content", "reasoning", "content")  # texts that arrive in pieces
+
+
+def request_to_chat(request: Any, earlier: Sequence[JSON]) -> Any:
+    return request
+
+
+def response_to_chat(body: Any) -> Any:
+    return body
+
+
+def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JSON:
+    return body
+
+
+def error_from_chat(body: JSON, status: int) -> JSON:
+    return body
+
+
+def is_reply(body: Any) -> bool:
+    return bool(reply_of(body))
+
+
+def events(body: JSON, request: JSON) -> Iterator[Any]:
+    for delta in deltas(reply_of(body)):
+        yield chunk(delta)
+    yield chunk({}, dig(body, "choices", 0, "finish_reason"))
+    if dig(request, "stream_options", "include_usage"):
+        yield chunk({}) | {"choices": [], "usage": body.get("usage")}
+    yield DONE
+
+
+def chunk(delta: JSON, finish_reason: str | None = None) -> JSON:
+    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    header = {"id": "scripted", "object": "chat.completion.chunk", "created": 0}
+    return {**header, "model": "scripted-model", "choices": [choice]}
+
+
+def deltas(message: JSON) -> Iterator[JSON]:
+    texts = {name: message[name] for name in JOINED if isinstance(message.get(name), str)}
+    yield {name: value for name, value in message.items() if name not in [*texts, "tool_calls"]}
+    for name, text in texts.items():
+        for piece in pieces(text):
+            yield {name: piece}
+    for index, call in enumerate(calls_of(message)):
+        arguments = dig(call, "function", "arguments")
+        if not isinstance(arguments, str):  # broken on purpose, so it goes as it is
+            yield {"tool_calls": [call]}
+            continue
+        opening = call | {"index": index, "function": call["function"] | {"arguments": ""}}
+        yield {"tool_calls": [opening]}
+        for piece in pieces(arguments):
+            yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}

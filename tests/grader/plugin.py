@@ -1,0 +1,279 @@
+"""The suite's flags, the choice of tests for each chapter, and failures that explain themselves."""
+
+import compileall
+import gc
+import os
+import re
+import shutil
+import socket
+import sys
+import time
+
+import pytest
+
+from agent_tutor import language
+from agent_tutor.host.console import BadInput, escape
+from agent_tutor.host.launch import CHAPTERS, EXTRAS, find_chapter
+from agent_tutor.language import _
+from tests.grader import forked, ladder
+from tests.grader.climb import climb
+from tests.grader.explain import explain
+from tests.grader.harness import PATIENCE, ROOT, Agent, parse_impl
+from tests.grader.ladder import chapters_of
+
+CHOSEN = pytest.StashKey[list]()
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("Agent by Hand")
+    group.addoption("--chapter", help="run only the tests that hold in this chapter, such as ch03")
+    group.addoption("--impl", metavar="COMMAND", help="test this command in place of --chapter")
+    group.addoption("--lang", help=f"the grader's language, en or zh (or set {language.SETTING})")
+    group.addoption(
+        "--jobs",
+        type=int,
+        default=min(os.cpu_count() or 1, 4),
+        metavar="N",
+        help="run N tests at a time (default: one for each core, up to 4)",
+    )
+    flags = {
+        "--all-variants": "with --impl, run an idea's other variants even after one has failed",
+        "--fork": "start our programs as forks, not inside pytest",
+        "--spawn": "start a real process in every test (slower)",
+        "--live": "run the scenes on your real provider",
+        "--scores": "check the scores in the docs (slow)",
+    }
+    for flag, text in flags.items():
+        group.addoption(flag, action="store_true", help=text)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """The project's whole suite uses every core, if the dev extra's pytest-xdist is there."""
+    option = config.option
+    whole = not (option.file_or_dir or option.keyword or option.chapter or option.impl)
+    alone = option.live or option.scores or option.usepdb or option.capture == "no"
+    undecided = getattr(option, "numprocesses", 0) is None and not hasattr(config, "workerinput")
+    if whole and undecided and not alone and option.jobs > 1:
+        option.numprocesses, option.dist = option.jobs, "worksteal"
+    return (yield)
+
+
+def pytest_configure(config):
+    gc.set_threshold(100_000)  # by default, much of the run goes on walking the SDK's classes
+    for stream in filter(None, [sys.__stdout__, sys.__stderr__]):
+        # On Windows a pipe gets a code page that may have no Chinese, so it gets UTF-8 here.
+        keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        # Without `errors`, one emoji on a GBK console makes pytest escape the Chinese around it.
+        stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
+    for name in ["PYTHONUNBUFFERED", "PYTHONIOENCODING"]:
+        os.environ.pop(name, None)  # inherited, they would pass tests in a program's place
+    for stage, title in ladder.STAGES.items():
+        config.addinivalue_line("markers", f"{stage}(idea): a stage of the ladder: {title}")
+    here, tests = config.invocation_params.dir, ROOT / "tests"
+    if config.args_source == config.ArgsSource.INVOCATION_DIR and not here.is_relative_to(tests):
+        config.args[:] = [str(tests)]  # started in a chapter's folder, say
+    try:
+        choose_language(config.option)
+        read_options(config.option, here)
+    except (BadInput, ValueError) as error:
+        raise pytest.UsageError(str(error)) from error
+    if not config.option.impl:  # the project's own tests look for English
+        os.environ.pop(language.SETTING, None)
+    if config.option.spawn:
+        forked.enabled = False
+
+
+def pytest_unconfigure():
+    forked.close_parents()
+
+
+def choose_language(option):
+    if option.lang is not None:
+        name = language.normalise(option.lang)
+        if name not in language.LOCALES:
+            raise BadInput(_("--lang must be en or zh, not {name}.").format(name=repr(option.lang)))
+        language.use(name)
+
+
+def read_options(option, here):
+    option.impl_line = option.impl
+    option.chapter = option.chapter and find_chapter(option.chapter).name[:4]
+    if option.jobs < 1:
+        raise BadInput(_("--jobs must be 1 or more."))
+    if option.impl is None:
+        return
+    if not option.chapter:
+        raise BadInput(_("--impl needs --chapter, such as --chapter ch03."))
+    if option.live:
+        raise BadInput(_("--impl always uses the scripted model, so leave out --live."))
+    if getattr(option, "numprocesses", None):
+        raise BadInput(_("With --impl, use --jobs in place of -n."))
+    option.impl = parse_impl(option.impl, here)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Modules that were not asked for stay unloaded, so that they report no missing extra."""
+    name, option = collection_path.name, config.option
+    if not name.startswith("test_") or not (option.live or option.chapter or option.scores):
+        return None
+    if option.scores:
+        return name != "test_scores.py" or None
+    if option.live:
+        return name != "test_live.py" or None
+    return not ladder.is_rung(collection_path) or None
+
+
+def pytest_generate_tests(metafunc):
+    if "chapter" in metafunc.fixturenames:
+        chapters = chapters_of(metafunc.definition)
+        if metafunc.definition.get_closest_marker("core"):  # minimal.py is held to these too
+            marks = [pytest.mark.minimal, pytest.mark.ours]
+            chapters += [pytest.param(name, id=f"{name}-minimal", marks=marks) for name in chapters]
+        metafunc.parametrize("chapter", chapters)
+
+
+@pytest.hookimpl(tryfirst=True)  # --stepwise must see the ladder's order
+def pytest_collection_modifyitems(config, items):
+    option = config.option
+
+    def wanted(item):
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        chapter = params.get("chapter") or chapters_of(item)[0]
+        return (
+            bool(item.get_closest_marker("live")) == option.live
+            and bool(item.get_closest_marker("scores")) == option.scores
+            and option.chapter in (None, chapter)
+            and not (option.impl and item.get_closest_marker("ours"))
+        )
+
+    stages = {item: ladder.stage_of(item) for item in items if ladder.is_rung(item.path)}
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
+    if option.impl:
+        items[:] = sorted((item for item in items if item in stages), key=ladder.place_of)
+
+
+def pytest_runtestloop(session):
+    option = session.config.option
+    if option.impl and session.items and not (option.collectonly or session.testsfailed):
+        return climb(session)
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report):
+    return ("not run", "-", "NOT RUN") if getattr(report, "not_run", False) else None
+
+
+@pytest.fixture(scope="session")
+def copies(tmp_path_factory, pytestconfig):
+    """Each folder copied alone, away from the others and from the reader's .env."""
+    folders = {}
+    for name, source in (CHAPTERS | EXTRAS).items():
+        folders[name] = tmp_path_factory.mktemp(name) / source.name
+        shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".*"))
+        if not pytestconfig.option.impl:
+            compileall.compile_dir(folders[name], quiet=1)
+    return folders
+
+
+@pytest.fixture(scope="session")
+def dead_end():
+    """A loopback address that is ours, and where nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session")
+def hang_limit(pytestconfig, dead_end, tmp_path_factory):
+    """Seconds. A reader's program often hangs, so its limit is as short as its speed allows."""
+    option = pytestconfig.option
+    if not option.impl:
+        return PATIENCE
+    workspace = tmp_path_factory.mktemp("first") / "app"
+    return Agent(option.chapter, None, workspace, dead_end, option.impl).measure_limit()
+
+
+@pytest.fixture
+def no_backoff(monkeypatch):
+    """In-process, a program still tries again, but does not sleep. Returns what it would have."""
+    waits, sleep = [], time.sleep
+    monkeypatch.setattr(time, "sleep", lambda s: waits.append(s) if s >= 0.4 else sleep(s))
+    return waits
+
+
+@pytest.fixture
+def agent(request, chapter, copies, dead_end, hang_limit, tmp_path, tmp_path_factory):
+    option = request.config.option
+    # Importing the SDK takes a second, so by default our own programs run inside this process.
+    spawn = option.spawn or option.fork or request.node.get_closest_marker("process")
+    agent = Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
+    if "no_backoff" not in request.fixturenames:  # in those tests, a program rightly sleeps
+        agent.limit = hang_limit
+    if request.node.get_closest_marker("minimal"):  # alone in an empty folder
+        agent.folder, agent.file = tmp_path_factory.mktemp("alone"), "minimal.py"
+        shutil.copy(copies[chapter] / "minimal.py", agent.folder)
+    return agent
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    agent = getattr(item, "funcargs", {}).get("agent")
+    if report.failed and agent and item.config.option.impl:
+        report.longrepr = escape(explain(item, agent, call.excinfo.value))
+        report.location = (*report.location[:2], item.originalname)  # the heading, without ids
+    if report.skipped and os.environ.get("FORBID_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr[2]}"
+    elif report.skipped and item.config.option.impl:
+        file, line, reason = report.longrepr
+        report.longrepr = file, line, _(reason.removeprefix("Skipped: "))
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter, config):
+    """The outermost wrapper, so that the ladder comes last."""
+    stats, option = terminalreporter.stats, config.option
+    failed = stats.get("failed", [])
+    if option.impl and failed and not (option.markexpr or option.keyword):
+        stats["failed"] = failed[:1]  # one step at a time; -m STAGE shows all of that stage's
+    result = yield
+    if failed:
+        stats["failed"] = failed
+    passed = stats.get("passed", [])
+    lines = [line for report in passed for name, line in report.user_properties if name == "live"]
+    if lines:
+        terminalreporter.section("what the model made of each task, and its trace")
+        terminalreporter.line("\n".join(lines))
+    if option.impl and not option.collectonly and (items := config.stash.get(CHOSEN, [])):
+        kinds = {"skipped": "skipped", "passed": "passed", "error": "failed", "failed": "failed"}
+        outcomes = {report.nodeid: kinds[kind] for kind in kinds for report in stats.get(kind, [])}
+        filters = ["markexpr", "keyword", "deselect", "lf", "stepwise"]
+        chosen = any(map(vars(option).get, filters)) or config.args_source == config.ArgsSource.ARGS
+        terminalreporter.section(_("your scores in {chapter}").format(chapter=option.chapter))
+        for line in ladder.summary(items, outcomes, rerun_command, whole=not chosen):
+            terminalreporter.line(line)
+    return result
+
+
+def pytest_collection_finish(session):
+    session.config.stash[CHOSEN] = session.items
+
+
+def rerun_command(item):
+    """It has no parameters, whose ids can hold anything, and so is safe in any shell."""
+    config, line = item.config, item.config.option.impl_line
+    here = config.invocation_params.dir
+    path = (item.path.relative_to(here) if here in item.path.parents else item.path).as_posix()
+    test, quote = f"{path}::{item.originalname}", "'" if re.search(r'["$`]', line) else '"'
+    test = f'"{test}"' if " " in test else test
+    words = ["python -m pytest", test, "--chapter", config.option.chapter]
+    words.append(f"--impl={quote}{line}{quote}")
+    if config.option.lang or language.current() != "en":
+        words += ["--lang", language.current()]
+    if config.option.spawn:
+        words.append("--spawn")
+    return " ".join(words)
