@@ -6,8 +6,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from compat import FORMS, NO_SECRET, URL
-
+from agent_kit.compat import FORMS, NO_SECRET, URL
 from agent_kit.env_file import BadSettings, Found, find_dotenv, pick, read_dotenv
 from agent_kit.redact import hide, is_example_key, masks
 

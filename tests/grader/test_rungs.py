@@ -60,9 +60,9 @@ def test_it_says_what_is_expected_what_to_do_why_and_what_to_look_up(test, monke
     assert not re.search(RARE_WORDS, f"{expected} {advice}")
 
     monkeypatch.setenv(language.SETTING, "zh")
-    assert _language._(expected).endswith("。")
+    assert language._(expected).endswith("。")
     names = re.escape("、".join(names_to_look_up(test)))
-    assert re.fullmatch(f".+。原因：.+。可以查：{names}。", _language._(advice))
+    assert re.fullmatch(f".+。原因：.+。可以查：{names}。", language._(advice))
 
 
 @needs_posix  # for os.killpg and termios

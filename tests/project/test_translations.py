@@ -22,7 +22,7 @@ def test_every_message_is_translated_and_compiled(area, monkeypatch):
     assert translate.untranslated(catalog) == [], FIX
     monkeypatch.setenv(language.SETTING, "zh")
     for message in list(catalog)[1:]:  # the first is the header
-        assert _language._(message.id) == message.string, f"two catalogs differ, or {FIX}"
+        assert language._(message.id) == message.string, f"two catalogs differ, or {FIX}"
         assert placeholders(message.string) == placeholders(message.id)
 
 

@@ -9,8 +9,7 @@ A well-formed call looks like this. Note that `arguments` is a string that holds
 import json
 import secrets
 
-from compat import BARE, MARKUP, NAMED, NO_SENTENCE, QUOTED, TAG  # noqa: F401 (see compat.py)
-
+from agent_kit.compat import BARE, MARKUP, NAMED, NO_SENTENCE, QUOTED, TAG  # noqa: F401 (see compat.py)
 from agent_kit.provider.advice import PARSER
 from agent_kit.provider.markup import has_call
 from agent_kit.provider.reply import JSON, NoAnswer, fields, text_of

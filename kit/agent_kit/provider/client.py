@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
-from compat import LOOPBACK
-
+from agent_kit.compat import LOOPBACK
 from agent_kit.provider.advice import advise
 from agent_kit.provider.reply import JSON, NoAnswer, check_count, read_reply
 from agent_kit.provider.retries import NO_RESPONSE, WAITS, next_wait, wait_asked_for
