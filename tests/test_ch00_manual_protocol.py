@@ -72,21 +72,6 @@ def test_a_refused_request_ends_in_exit_status_1(agent):
     agent.run(refusal("Wrong key.", 401), status=1)
 
 
-@pytest.mark.interface(idea="conversation")
-@pytest.mark.only("ch00")
-def test_without_q_it_asks_for_one_question_and_plays_one_round(agent):
-    """Without -q, your program reads one question, answers one call, and prints the next reply.
-
-    Without -q, read the question from the input. Skip empty lines, and print your prompts on
-    stderr. After one result, print the next reply as the answer.
-    Why: This chapter shows a single round. The loop comes in ch03.
-    Look up: input, sys.stderr.
-    """
-    script = [hear("天气"), say("get_weather(北京)"), hear("小雨"), say("get_weather(上海)")]
-    run = agent.run(*script, query=None, typed=["北京天气怎么样？", "", "小雨", "晴"])
-    expect.equal(expect.STDOUT, run.stdout, "get_weather(上海)\n")
-
-
 @pytest.mark.interface
 def test_only_the_answer_is_on_stdout_and_progress_is_on_stderr(agent):
     """stdout has only the answer, and stderr shows finish_reason and the token counts.

@@ -134,24 +134,6 @@ def test_a_missing_file_becomes_a_result_and_not_a_crash(agent):
 
 
 @pytest.mark.interface
-@pytest.mark.only("ch02")
-def test_the_second_request_offers_no_tools_and_a_second_round_is_no_answer(agent):
-    """The second request offers no tools. If the model still calls one, your program exits with
-    status 1 and mentions ch03.
-
-    Leave tools out of the second request. If that reply has a call, print a message with "ch03" on
-    stderr, and exit with status 1.
-    Why: This chapter allows one round of calls, and the user should learn where to find more.
-    Look up: sys.exit.
-    """
-    run = agent.fails(call("read_file", path="README.md"), call("read_file", path="b.txt"))
-    expect.lacks(_("The list of fields in the second request"), list(run.requests[1]), "tools")
-    expect.holds(expect.STDERR, run.stderr, "ch03")
-    if agent.ours:
-        assert "b.txt" in run.stderr  # the call that it wanted
-
-
-@pytest.mark.interface
 def test_dir_names_the_workspace_and_calls_are_shown_on_stderr(agent):
     r"""--dir chooses the project folder, and stderr shows each call and result with readable
     Chinese.

@@ -28,7 +28,9 @@ def can_fork(command):
     ours = python.parent == Path(sys.executable).parent and python.samefile(sys.executable)
     if not (ours and file.is_absolute() and file.suffix == ".py" and file.is_file()):
         return False
-    modules = [file, *filter(Path.is_file, file.parent.glob("*.py"))]
+    packages = [marker.parent for marker in file.parent.glob("*/__init__.py")]
+    inside = [module for package in packages for module in package.rglob("*.py")]
+    modules = filter(Path.is_file, [file, *file.parent.glob("*.py"), *inside])
     return any(IMPORTS_THE_SDK.search(module.read_bytes()) for module in modules)
 
 

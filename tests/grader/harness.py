@@ -83,7 +83,7 @@ class Run:
 
 
 class Agent:
-    def __init__(self, chapter, folder, workspace, dead_end, impl=None, spawn=True):
+    def __init__(self, chapter, folder, workspace, dead_end, impl=None, spawn=False):
         self.chapter, self.folder, self.workspace = chapter, folder, workspace
         self.dead_end, self.impl, self.spawn = dead_end, impl, spawn
         self.ours = not impl  # only then may a test look at wording
@@ -139,7 +139,7 @@ class Agent:
         usual["SSL_CERT_DIR"] = str(ROOT / "tests/grader/startup")
         if os.name == "nt" and BASH:
             usual["AGENT_SHELL"] = BASH
-        if os.name == "nt" and (self.impl or self.file == "minimal.py"):
+        if os.name == "nt" and self.chapter != "kit":
             usual["PYTHONIOENCODING"] = "utf-8"  # as in a console; pipes have their own test
         if self.impl:
             # `python -m my_agent` is found, and load_dotenv() cannot bring in a real provider.
@@ -229,7 +229,7 @@ class Agent:
 
     def result_of(self, reply, **options):
         """The result of one call, approved if it needs that."""
-        flags = ["--yes"] if self.chapter == "ch04" else []
+        flags = ["--yes"] if self.chapter in ("ch04", "kit") else []
         return self.run(reply, say(ANSWER), flags=flags, **options).results[0]
 
     def tool(self, name, /, **arguments):

@@ -12,13 +12,21 @@ from unittest import mock
 
 @contextlib.contextmanager
 def importable(folder):
-    """Chapters share their modules' names, so each use starts and ends with none loaded."""
+    """Programs may share their modules' names, so each use starts and ends with none loaded."""
+    names = {path.stem for path in folder.glob("*.py")}
+    names |= {path.parent.name for path in folder.glob("*/__init__.py")}
+
+    def unload():
+        ours = [name for name in sys.modules if name.partition(".")[0] in names]
+        return {name: sys.modules.pop(name) for name in ours}
+
+    others = unload()
     with mock.patch.object(sys, "path", [str(folder), *sys.path]):
         try:
             yield
         finally:
-            for file in folder.glob("*.py"):
-                sys.modules.pop(file.stem, None)
+            unload()
+            sys.modules.update(others)
 
 
 def run_main(folder, arguments, stdin, env, cwd, file="main.py", merged=False):

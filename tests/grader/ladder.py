@@ -28,10 +28,21 @@ def is_rung(path):
 
 
 def chapters_of(node):
+    """The chapters in which a reader's program is held to this test."""
     if only := node.get_closest_marker("only"):
         return list(only.args)
     since = node.get_closest_marker("since")
-    return [name for name in CHAPTERS if not since or name >= since.args[0]]
+    first = since.args[0] if since else "ch00"
+    if not node.get_closest_marker("core"):
+        first = max(first, "ch03")  # the other stages are about an agent with a loop
+    return [name for name in CHAPTERS if name >= first]
+
+
+def our_programs_for(node):
+    """The chapters are held to `core`. The kit is held to all that holds in the last chapter."""
+    chapters = chapters_of(node)
+    kit = ["kit"] if "ch04" in chapters else []
+    return chapters + kit if node.get_closest_marker("core") else kit
 
 
 def stage_of(item):

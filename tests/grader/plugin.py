@@ -19,7 +19,6 @@ from tests.grader import forked, ladder
 from tests.grader.climb import climb
 from tests.grader.explain import explain
 from tests.grader.harness import PATIENCE, ROOT, Agent, parse_impl
-from tests.grader.ladder import chapters_of
 
 CHOSEN = pytest.StashKey[list]()
 
@@ -98,7 +97,8 @@ def choose_language(option):
 
 def read_options(option, here):
     option.impl_line = option.impl
-    option.chapter = option.chapter and find_chapter(option.chapter).name[:4]
+    if option.chapter and (option.chapter != "kit" or option.impl):
+        option.chapter = find_chapter(option.chapter).name[:4]
     if option.jobs < 1:
         raise BadInput(_("--jobs must be 1 or more."))
     if option.impl is None:
@@ -126,11 +126,9 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_generate_tests(metafunc):
     if "chapter" in metafunc.fixturenames:
-        chapters = chapters_of(metafunc.definition)
-        if metafunc.definition.get_closest_marker("core"):  # minimal.py is held to these too
-            marks = [pytest.mark.minimal, pytest.mark.ours]
-            chapters += [pytest.param(name, id=f"{name}-minimal", marks=marks) for name in chapters]
-        metafunc.parametrize("chapter", chapters)
+        option, test = metafunc.config.option, metafunc.definition
+        names = ladder.chapters_of(test) if option.impl else ladder.our_programs_for(test)
+        metafunc.parametrize("chapter", names)
 
 
 @pytest.hookimpl(tryfirst=True)  # --stepwise must see the ladder's order
@@ -139,7 +137,7 @@ def pytest_collection_modifyitems(config, items):
 
     def wanted(item):
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        chapter = params.get("chapter") or chapters_of(item)[0]
+        chapter = params.get("chapter")
         return (
             bool(item.get_closest_marker("live")) == option.live
             and bool(item.get_closest_marker("scores")) == option.scores
@@ -170,7 +168,7 @@ def pytest_report_teststatus(report):
 def copies(tmp_path_factory, pytestconfig):
     """Each folder copied alone, away from the others and from the reader's .env."""
     folders = {}
-    for name, source in (CHAPTERS | EXTRAS).items():
+    for name, source in (CHAPTERS | EXTRAS | {"kit": ROOT / "kit"}).items():
         folders[name] = tmp_path_factory.mktemp(name) / source.name
         shutil.copytree(source, folders[name], ignore=shutil.ignore_patterns(".*"))
         if not pytestconfig.option.impl:
@@ -205,17 +203,24 @@ def no_backoff(monkeypatch):
 
 
 @pytest.fixture
-def agent(request, chapter, copies, dead_end, hang_limit, tmp_path, tmp_path_factory):
+def agent(request, chapter, copies, dead_end, hang_limit, tmp_path):
     option = request.config.option
     # Importing the SDK takes a second, so by default our own programs run inside this process.
     spawn = option.spawn or option.fork or request.node.get_closest_marker("process")
     agent = Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
     if "no_backoff" not in request.fixturenames:  # in those tests, a program rightly sleeps
         agent.limit = hang_limit
-    if request.node.get_closest_marker("minimal"):  # alone in an empty folder
-        agent.folder, agent.file = tmp_path_factory.mktemp("alone"), "minimal.py"
-        shutil.copy(copies[chapter] / "minimal.py", agent.folder)
     return agent
+
+
+@pytest.fixture
+def program(copies, dead_end, tmp_path):
+    """For tests outside the ladder: `program("ch03")` gives a chapter, an extra or the kit."""
+
+    def make(name, spawn=False):
+        return Agent(name, copies[name], tmp_path / "app", dead_end, spawn=spawn)
+
+    return make
 
 
 @pytest.hookimpl(wrapper=True)
