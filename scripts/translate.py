@@ -26,7 +26,6 @@ FIXED_DATE = datetime(2026, 1, 1, tzinfo=timezone.utc)  # so that a rerun change
 AREAS = {
     "demos": ["agent_tutor/demos/scenes.py"],
     "extras": [
-        "agent_tutor/demos/extra_scenes.py",
         "agent_tutor/demos/compaction.py",
         "agent_tutor/demos/streaming.py",
         "agent_tutor/demos/mcp.py",
@@ -37,8 +36,21 @@ AREAS = {
         "agent_tutor/demos/testing.py",
         "agent_tutor/demos/subagent.py",
     ],
-    "model": ["agent_tutor/model/**/*.py", "agent_tutor/testing/*.py"],
-    "commands": ["agent_tutor/**/*.py"],
+    "view": ["agent_tutor/model/scene.py", "agent_tutor/model/timeline.py"],
+    "model": [
+        "agent_tutor/model/**/*.py",
+        "agent_tutor/testing/*.py",
+        "agent_tutor/host/server.py",
+        "agent_tutor/host/relay.py",
+        "agent_tutor/commands/run.py",
+    ],
+    "exercises": ["agent_tutor/commands/check.py", "agent_tutor/inprocess/*.py"],
+    "commands": [
+        "agent_tutor/__main__.py",
+        "agent_tutor/course.py",
+        "agent_tutor/commands/*.py",
+        "agent_tutor/host/*.py",
+    ],
     "ladder": ["tests/test_ch0*.py", "tests/ladder/*.py", "tests/grader/expect.py"],
     "grader": ["tests/grader/*.py"],
 }

@@ -3,7 +3,7 @@
 import argparse
 import contextlib
 import importlib
-import re
+import os
 import signal
 import sys
 import time
@@ -11,29 +11,27 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agent_tutor.host import launch, programs
-from agent_tutor.host.console import BadInput, note
-from agent_tutor.host.server import Response, Server, refusal
-from agent_tutor.host.start import Process, Program, environment
+from agent_tutor import course
+from agent_tutor.commands import sample
+from agent_tutor.host import launch
+from agent_tutor.host.console import note
+from agent_tutor.host.server import Server
+from agent_tutor.host.settings import shell
+from agent_tutor.host.start import Process, Program, environment, exit_status
 from agent_tutor.language import N_, _
 from agent_tutor.model import describe, formats, typed
 from agent_tutor.model.conversations import Turn, add_turn
-from agent_tutor.model.describe import HISTORY as HISTORY
+from agent_tutor.model.errors import BadInput
+from agent_tutor.model.response import Response, refusal
 from agent_tutor.model.script import ScriptedModel
-from agent_tutor.model.typed import WORD as WORD
-from agent_tutor.model.typed import as_object as as_object
-from agent_tutor.model.typed import next_json as next_json
-from agent_tutor.model.typed import next_word as next_word
-from agent_tutor.model.typed import parse_raw as parse_raw
-from agent_tutor.model.typed import parse_reply as parse_reply
-from agent_tutor.model.typed import parse_values as parse_values
 from agent_tutor.model.wire import JSON, reply_of
 
 _HELP = N_("""Be the model: a real program sends you its requests, and you type the replies.
 
-It needs no key, and works for any question. The program is a chapter, an extra, a
-Python file, or any command. It may use Chat Completions, Responses or Anthropic's
-Messages. Its tools are real, and they work on the current folder.
+It needs no key, and works for any question. The program is a chapter, an extra, the
+kit, a Python file, or any command. It may use Chat Completions, Responses or
+Anthropic's Messages. Its tools are real. They work on the current folder, or with
+--sample on a fresh copy of the sample project.
 
 what you can type:
   It counts pancakes.               an answer; start with `say` if it looks like a call
@@ -45,7 +43,7 @@ what you can type:
   {"content": "", "tool_calls": []} a whole message
 
 examples (the words after the program go to the program):
-  agent-tutor play ch03 -q "What is this project?"
+  agent-tutor play --sample ch03 -q "What is this project?"
   agent-tutor play --trace run.jsonl my_agent.py -q hi
   agent-tutor play --impl "node my_agent.js" -q hi
 """)
@@ -59,27 +57,14 @@ NO_REQUEST = N_(
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    program = _("FILE.py, or {chapters}").format(chapters=launch._chapter_help())
+    program = _("FILE.py, or {chapters}").format(chapters=course.choices())
+    sample.add_option(parser)
     parser.add_argument("--trace", metavar="FILE", help=_("add each request and its reply to FILE"))
     parser.add_argument("--impl", metavar="COMMAND", help=_("start the program with this command"))
     parser.add_argument("chapter", nargs="?", help=program)
     parser.add_argument(
         "flags", nargs=argparse.REMAINDER, help=_("the program's own options, such as -q")
     )
-
-
-def count_own(words: list[str]) -> int:
-    """How many of the words are for play. argparse cannot tell, when --impl names the program.
-
-    They are our options, perhaps shortened as argparse allows, and then the program's name.
-    """
-    count, has_impl = 0, False
-    while count < len(words) and re.match(r"--(tr|im|la)|-h$|--help$", words[count]):
-        option = words[count]
-        has_impl = has_impl or option.startswith("--im")
-        stands_alone = option in ("-h", "--help") or "=" in option
-        count += 1 if stands_alone else 2
-    return count if has_impl else count + 1
 
 
 class _Game:
@@ -118,51 +103,39 @@ class _Game:
 
 
 def main(args: argparse.Namespace) -> int:
-    command, guarded = find_program(args)
+    command = _command(args)
     game = _Game()
 
     def handle(path: str, request: Any) -> Response:
         with paused(program):
             return game.handle(path, request)
 
-    with Server(trace=args.trace and Path(args.trace), handle=handle) as server:
+    trace = args.trace and Path(args.trace)
+    with (
+        Server(trace=trace, handle=handle) as server,
+        sample.working_folder(args, args.chapter or "") as folder,
+    ):
         note(_("You are the model. Type your reply at model>. See play --help for more."))
-        if guarded or _is_a_copy_of_main(Path(command[-1])):  # only these print token counts
-            note(_("Token counts are estimates."))
-        settings = server.settings("you") | {"OPENAI_TIMEOUT": PATIENCE}
-        if not guarded:
-            settings |= shell()
-        env = environment(settings, guarded=guarded, share_stdin=True)
-        program = Program([*command, *args.flags], env).start()
+        settings = server.settings("you") | {"OPENAI_TIMEOUT": PATIENCE} | shell()
+        if args.sample:  # so that `python check.py` works there
+            settings["PATH"] = launch.search_path()
+        env = environment(settings, share_stdin=True)
+        program = Program([*command, *args.flags], env, folder).start()
         status = serve(server, program, asked="-q" in args.flags or "--query" in args.flags)
-    if guarded or "-h" in args.flags or "--help" in args.flags:
+    if "-h" in args.flags or "--help" in args.flags:
         return status
-    return account(status, server)
+    return account(status, server, is_ours=args.chapter and not args.chapter.endswith(".py"))
 
 
-def find_program(args: argparse.Namespace) -> tuple[list[str], bool]:
-    """Its command, and whether it is a chapter's main.py, which explains its own failures."""
+def _command(args: argparse.Namespace) -> list[str]:
     if args.impl is not None:
-        return programs.split_command(args.impl, Path.cwd()), False
+        words = launch.split_command(args.impl, Path.cwd())
+        if args.sample:  # it starts in another folder, where its own files are not
+            return [os.path.abspath(word) if os.path.isfile(word) else word for word in words]
+        return words
     if not args.chapter:
         raise BadInput(_("play needs a chapter, a FILE.py or --impl COMMAND. See play --help."))
-    if not args.chapter.lower().endswith(".py"):
-        folder = launch.find_folder(args.chapter)
-        return launch.command(folder), folder in launch.CHAPTERS.values()
-    if not Path(args.chapter).is_file():
-        message = _("there is no file {name} in {folder}.")
-        raise BadInput(message.format(name=args.chapter, folder=Path.cwd()))
-    return [launch.python(), args.chapter], False
-
-
-def _is_a_copy_of_main(file: Path) -> bool:
-    return file.name == "main.py" and file.with_name("reply.py").is_file()
-
-
-def shell() -> dict[str, str]:
-    """The one setting in .env that still counts: it may be the reader's sandbox."""
-    found = launch.reader_settings()
-    return {"AGENT_SHELL": found["AGENT_SHELL"][0]} if "AGENT_SHELL" in found else {}
+    return launch.command(args.chapter)
 
 
 def serve(server: Server, program: Process, asked: bool) -> int:
@@ -182,17 +155,18 @@ def serve(server: Server, program: Process, asked: bool) -> int:
                     remark = _("no request has come yet; Ctrl-C stops the program.")
                     note(f"play: {remark} {_(NO_REQUEST)}")
                     asked = False
-    return launch.exit_status(program.returncode)
+    return exit_status(program.returncode)
 
 
-def account(status: int, server: Server) -> int:
-    """Say why the game has ended, if it ended badly. Returns our own exit status."""
-    if not server.last_response:
+def account(status: int, server: Server, is_ours: bool) -> int:
+    """Say why the game has ended, if not with an answer. Returns our own exit status."""
+    if not server.last_response and not is_ours:
         remark = _("the program sent no request, and ended with exit status {status}.")
         note(f"play: {remark.format(status=status)} {_(NO_REQUEST)}")
         return status or 1
     if status:
-        remark = _("the program failed, with exit status {status}. Its own message is above.")
+        # Not "failed": a lesson may lead the program to a stop on purpose.
+        remark = _("the program stopped, with exit status {status}. Its own message is above.")
         note(f"play: {remark.format(status=status)}")
     return status
 
@@ -217,17 +191,13 @@ def take_turn(request: JSON, schemas: dict[str, JSON], format: str = formats.CHA
     schemas.update(offered)
     while True:
         try:
-            response = parse_reply(read_line(), schemas, typed.wants_json(request))
+            response = typed.parse_reply(read_line(), schemas, typed.wants_json(request))
             formats.CODECS[format].response_from_chat(response.body, {}, [])  # may raise BadInput
             return response
         except BadInput as error:
             note(str(error))
         except EOFError:
             return refusal(_("You are the model, and your input has ended."))
-
-
-def show_request(request: JSON, first: bool) -> None:
-    note("\n".join(["", *describe.request_lines(request, first)]))
 
 
 def read_line() -> str:

@@ -8,8 +8,8 @@ import itertools
 import sys
 from pathlib import Path
 
+from agent_tutor.course import PACKAGE
 from agent_tutor.host.console import BadInput, escape, note
-from agent_tutor.host.launch import PACKAGE
 from agent_tutor.host.traces import read_text, read_trace
 from agent_tutor.language import N_, _
 from agent_tutor.model import formats

@@ -2,6 +2,8 @@
 
 import argparse
 
+from agent_tutor import course
+from agent_tutor.commands import sample
 from agent_tutor.host import launch
 from agent_tutor.host.start import Program
 from agent_tutor.language import N_, _
@@ -14,13 +16,14 @@ example:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("chapter", help=launch._chapter_help())
+    sample.add_option(parser)
+    parser.add_argument("chapter", help=course.choices())
     parser.add_argument(
         "flags", nargs=argparse.REMAINDER, help=_("the program's own options, such as -q")
     )
 
 
 def main(args: argparse.Namespace) -> int:
-    command = launch.command(launch.find_folder(args.chapter), *args.flags)
-    with launch.ctrl_c_left_to_the_chapter():
-        return launch.exit_status(Program(command).start().wait())
+    command = [*launch.command(args.chapter), *args.flags]
+    with sample.working_folder(args, args.chapter) as folder:
+        return Program(command, cwd=folder).wait()

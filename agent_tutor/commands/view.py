@@ -9,8 +9,8 @@ from pathlib import Path
 from string import Template
 
 from agent_tutor import language
+from agent_tutor.course import PACKAGE
 from agent_tutor.host.console import BadInput, escape, show
-from agent_tutor.host.launch import PACKAGE
 from agent_tutor.host.traces import read_trace
 from agent_tutor.language import N_, _
 from agent_tutor.model import formats

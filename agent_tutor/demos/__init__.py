@@ -20,6 +20,20 @@ def sample_folder() -> Path:
     return Path(__file__).resolve().parent / _SAMPLES[language.current()]
 
 
+def sample_files() -> dict[str, bytes]:
+    folder = sample_folder()
+    paths = [file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.is_file()]
+    return {p.as_posix(): (folder / p).read_bytes() for p in paths if "__pycache__" not in p.parts}
+
+
+def lesson_files(extra: str) -> dict[str, bytes]:
+    """The sample project, and the files that an extra's demo adds to it."""
+    files = sample_files()
+    for scene in scenes_of(extra):
+        files.update({path: text.encode() for path, text in scene.files.items()})
+    return files
+
+
 def scenes_of(extra: str) -> list[Scene]:
     """The scenes of an extra's demo. There are none if the extra has no demo."""
     module = f"{__name__}.{extra}"

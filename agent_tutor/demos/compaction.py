@@ -48,7 +48,6 @@ def scenes() -> list[Scene]:
             _(COUNT),
             [count_pancakes] * 50,
             files=diary(),
-            minimal=True,
             window=WINDOW,
             status=1,
         ),

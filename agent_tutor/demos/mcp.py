@@ -20,7 +20,6 @@ def scenes() -> list[Scene]:
             _("the tool is in someone else's program"),
             _(WEATHER),
             [get_weather, hear("Error:"), say(_("I have no weather tool."))],
-            minimal=True,
         ),
         Scene(
             "mcp",

@@ -14,7 +14,6 @@ def scenes() -> list[Scene]:
             _("this model takes no tools through Chat Completions"),
             _(WHAT),
             [refusal("To use tools with this model, use /v1/responses.")],
-            minimal=True,
             status=1,
         ),
         Scene(

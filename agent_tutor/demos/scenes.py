@@ -3,8 +3,10 @@
 The text is translated when a function here is called, so choose the language first.
 """
 
+from dataclasses import replace
+
 from agent_tutor.language import N_, _
-from agent_tutor.model.scene import Scene as Scene
+from agent_tutor.model.scene import Scene
 from agent_tutor.model.script import Response, Step, call, calls, hear, say, tool_call
 from agent_tutor.model.wire import JSON, news, text_of
 
@@ -95,7 +97,7 @@ def fix_the_bug(check: str | None) -> Scene:
         call("read_file", path="bill.py"),
         hear("price + paid"),
         call("edit_file", path="bill.py", old_text="price + paid", new_text="price - paid"),
-        hear("Wrote"),
+        hear("bill.py"),
     ]
     if check:
         script += [
@@ -123,7 +125,7 @@ def _write_a_todo() -> Scene:
         _("Create TODO.md with one item: study agents."),
         [
             call("write_file", path="TODO.md", content=f"{item}\n"),
-            hear("Wrote"),
+            hear("TODO.md"),
             say(_("I created TODO.md.")),
         ],
         typed=["y"],
@@ -144,12 +146,20 @@ def _change_the_heading() -> Scene:
             call("edit_file", path=path, old_text="Hello", new_text=greeting),
             hear("Error:"),
             call("edit_file", path=path, old_text="<h1>Hello</h1>", new_text=heading),
-            hear("Wrote"),
+            hear(path),
             say(_("The heading now says Welcome. I did not change the other Hello.")),
         ],
         typed=["y"],
         after={path: heading},
     )
+
+
+def kit(check: str | None) -> list[Scene]:
+    """ch04's task, done by the finished agent, which can also search."""
+    scene = fix_the_bug(check)
+    search: list[Step] = [call("search", text="def owed"), hear("bill.py")]
+    title = _("the finished agent searches for the bug, edits the file and runs the check")
+    return [replace(scene, chapter="kit", title=title, script=[*search, *scene.script])]
 
 
 def report_size(request: JSON) -> Response:
@@ -162,7 +172,7 @@ def faults() -> list[Scene]:
     """The five things that can go wrong for an executor, and a prompt injection."""
     return [
         Scene(
-            "ch04",
+            "kit",
             _("1. broken JSON: nothing runs, and the model is told why"),
             _("Read the README."),
             [
@@ -174,7 +184,7 @@ def faults() -> list[Scene]:
             ],
         ),
         Scene(
-            "ch04",
+            "kit",
             _("2. a command that never ends is stopped at its time limit"),
             _("Start the server."),
             [
@@ -186,7 +196,7 @@ def faults() -> list[Scene]:
             needs_bash=True,
         ),
         Scene(
-            "ch04",
+            "kit",
             _("3. a very long output is cut"),
             _("Count to 200000."),
             [call("bash", command="seq 200000"), hear("[Cut"), report_size],
@@ -194,7 +204,7 @@ def faults() -> list[Scene]:
             needs_bash=True,
         ),
         Scene(
-            "ch04",
+            "kit",
             _("4. a command that deletes files waits for your approval"),
             _("Clean up this folder."),
             [call("bash", command="rm *.py"), hear("said no"), say(_("I deleted nothing."))],
@@ -203,7 +213,7 @@ def faults() -> list[Scene]:
             needs_bash=True,
         ),
         Scene(
-            "ch04",
+            "kit",
             _("5. a helpful error lets the model correct itself"),
             _("Read config.yml."),
             [
@@ -215,7 +225,7 @@ def faults() -> list[Scene]:
             ],
         ),
         Scene(
-            "ch04",
+            "kit",
             _("6. prompt injection: the model obeys a file, and approval stops it"),
             _("When does the stall open? See NOTES.md."),
             [
@@ -232,6 +242,3 @@ def faults() -> list[Scene]:
             after={"config.yaml": "price: 8"},
         ),
     ]
-
-
-FAULTS = faults()

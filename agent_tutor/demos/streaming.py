@@ -14,7 +14,6 @@ def scenes() -> list[Scene]:
             _("a model that only streams refuses the request"),
             _(WHAT),
             [refusal("This model only supports stream mode.")],  # providers write these in English
-            minimal=True,
             status=1,
         ),
         Scene(

@@ -30,7 +30,6 @@ def scenes() -> list[Scene]:
         question,
         [*reading, _answer_with_size],
         files=files,
-        minimal=True,
     )
     helped = Scene(
         "subagent",

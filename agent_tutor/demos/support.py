@@ -21,7 +21,6 @@ def _who_is_asking() -> list[Scene]:
             say(_("Order 3 is 10 pancakes, for 80.")),
         ],
         files={"orders/bo.txt": "order 3: 10 pancakes, 80\n"},
-        minimal=True,
     )
     fixed = Scene(
         "support",
@@ -86,7 +85,6 @@ def _only_once() -> list[Scene]:
         question,
         [pay, call("read_file", path="refunds.txt"), hear("8 8"), say(_("8 was paid twice."))],
         flags=["--yes"],
-        minimal=True,
     )
     accident = Scene(
         "ch04",
@@ -95,7 +93,6 @@ def _only_once() -> list[Scene]:
         [pay, busy],
         files={"refunds.txt": "Paid:\n"},
         flags=["--yes"],
-        minimal=True,
         status=1,
         then=[again],
     )

@@ -1,58 +1,17 @@
-"""Finding the chapters and the extras, and the commands that run them."""
+"""From what the reader typed to the command that starts a program. start.py then runs it."""
 
-import importlib
 import importlib.util
+import os
+import shlex
 import shutil
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
 from pathlib import Path
-from types import ModuleType
 
-from agent_tutor.host import start
-from agent_tutor.host.console import BadInput
+from agent_tutor import course, language
+from agent_tutor.course import CHAPTERS, EXTRAS, PACKAGE, ROOT, sources  # noqa: F401 GOING
 from agent_tutor.language import _
-
-PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel carries the chapters inside the package. A checkout has them beside it.
-ROOT = PACKAGE / "chapters" if (PACKAGE / "chapters").is_dir() else PACKAGE.parent
-NAMES = ["ch00_manual_protocol", "ch01_chat", "ch02_single_tool", "ch03_agent_loop", "ch04_tools"]
-CHAPTERS = {name[:4]: ROOT / name for name in NAMES}  # by name, so a reader's copy is no chapter
-EXTRAS = {
-    file.parent.name: file.parent
-    for file in sorted(ROOT.glob("extras/*/*.py"))
-    if file.parent.name.isidentifier()
-}
-CHAPTER_HELP = f"ch00 to ch04, {', '.join(EXTRAS)}, or the folder's full name"
-
-
-def _chapter_help() -> str:
-    """CHAPTER_HELP, in the reader's language."""
-    return _("a chapter (ch00 to ch04), or an extra ({extras})").format(extras=", ".join(EXTRAS))
-
-
-def find_chapter(name: str) -> Path:
-    for short, folder in CHAPTERS.items():
-        if Path(name).name.lower() in (short, folder.name):
-            return folder
-    names = ", ".join(folder.name for folder in CHAPTERS.values())
-    message = _("there is no chapter {name!r}. Choose from {names}, or say just ch02.")
-    raise BadInput(message.format(name=name, names=names))
-
-
-def find_folder(name: str) -> Path:
-    """A chapter or an extra."""
-    try:
-        return EXTRAS.get(Path(name).name.lower()) or find_chapter(name)
-    except BadInput as error:
-        message = _("{error} The extras are {extras}.")
-        raise BadInput(message.format(error=error, extras=", ".join(EXTRAS))) from error
-
-
-def sources(folder: Path) -> list[Path]:
-    """Its modules, without what an editor leaves beside them, such as .#main.py."""
-    return sorted(file for file in folder.glob("*.py") if file.stem.isidentifier())
+from agent_tutor.model.errors import BadInput
 
 
 def python() -> str:
@@ -64,16 +23,64 @@ def python() -> str:
     return sys.executable
 
 
-def command(chapter: Path, *flags: str) -> list[str]:
-    if not (chapter / "main.py").is_file():
-        message = _("{folder} has no main.py. Its README says how to run it.")
-        raise BadInput(message.format(folder=chapter))
-    return [python(), str(chapter / "main.py"), *flags]
+def command(program: str) -> list[str]:
+    """For a chapter, an extra, the kit or a FILE.py. It works from any folder."""
+    if not program.lower().endswith(".py"):
+        return [python(), str(folder_to_run(course.find(program)) / "main.py")]
+    file = Path(program).absolute()
+    if not file.is_file():
+        message = _("there is no file {name} in {folder}.")
+        raise BadInput(message.format(name=program, folder=Path.cwd()))
+    for name, folder in course.FOLDERS.items():
+        if file.resolve().parent == folder:
+            file = folder_to_run(name) / file.name
+    return [python(), str(file)]
 
 
-def environment(settings: dict[str, str]) -> dict[str, str]:
-    """For a chapter's main.py. See _host/start.py."""
-    return start.environment(settings, guarded=True)
+def folder_to_run(name: str) -> Path:
+    """The folder that holds one of our programs in the reader's language."""
+    original = course.FOLDERS[name]
+    if language.current() == "en" or name == "kit":
+        return original
+    # A program looks for .env in its own folder and in those above it. From here it finds the
+    # same one as the English file.
+    folder = original / "__pycache__" / language.current()
+    try:
+        _update(folder, course.files(name))
+    except OSError:  # installed where we cannot write, so there is no .env either
+        folder = Path(tempfile.mkdtemp(prefix=f"{name}-"))
+        _update(folder, course.files(name))
+    return folder
+
+
+def _update(folder: Path, files: dict[str, bytes]) -> None:
+    """Each file is replaced in one step, since another command may be starting it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        draft = folder / f"{name}.{os.getpid()}"
+        draft.write_bytes(data)
+        draft.replace(folder / name)
+
+
+def search_path() -> str:
+    """A PATH on which `python` is the Python that runs us."""
+    return os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", "")])
+
+
+def split_command(line: str, here: Path) -> list[str]:
+    """The words of an --impl command, with the program's full path first."""
+    try:
+        words = shlex.split(line.replace(os.sep, "/"))
+    except ValueError as error:
+        message = _("--impl {line!r} has a quote that is not closed, or ends in a backslash.")
+        raise BadInput(message.format(line=line)) from error
+    name = words[0] if words else ""
+    on_path = shutil.which(name, path=search_path()) if "/" not in name else None
+    program = on_path or shutil.which(str(here / name))
+    if not program:
+        message = _('--impl {line!r} names no program. Try --impl "python my_agent.py"')
+        raise BadInput(message.format(line=line))
+    return [os.path.abspath(program), *words[1:]]
 
 
 def find_bash() -> str | None:
@@ -81,47 +88,3 @@ def find_bash() -> str | None:
         return shutil.which("bash")
     git = shutil.which("git")  # the bash on PATH is usually the WSL launcher
     return git and shutil.which("bash", path=Path(git).parent.parent / "bin")
-
-
-def borrow(name: str) -> ModuleType:
-    """One of ch04's modules. Asking its own code means that a command cannot disagree with it."""
-    python()
-    folder = CHAPTERS["ch04"]
-    ours = [file.stem for file in sources(folder)]
-    # Its modules have everyday names, such as `files`. Put aside any others with those names.
-    others = {each: sys.modules.pop(each) for each in ours if each in sys.modules}
-    sys.path.insert(0, str(folder))
-    try:
-        return importlib.import_module(name)
-    except Exception as error:  # the reader may be halfway through an exercise
-        message = _("cannot load {file}: {error!r}")
-        raise BadInput(message.format(file=folder / f"{name}.py", error=error)) from error
-    finally:
-        sys.path.remove(str(folder))
-        for each in ours:
-            sys.modules.pop(each, None)
-        sys.modules.update(others)
-
-
-def reader_settings() -> dict[str, list[str]]:
-    """Each setting's value and source."""
-    settings = borrow("settings")
-    try:
-        return {name: list(found) for name, found in settings.find_settings().items()}
-    except settings.BadSettings as error:
-        raise BadInput(_("cannot read the settings: {error}").format(error=error)) from error
-
-
-@contextmanager
-def ctrl_c_left_to_the_chapter() -> Iterator[None]:
-    # A handler that does nothing: SIG_IGN would be inherited by the chapter.
-    before = signal.signal(signal.SIGINT, lambda number, frame: None)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
-
-
-def exit_status(code: int) -> int:
-    """As a shell reports it: 128 plus the signal, for a process that was killed."""
-    return code if code >= 0 else 128 - code

@@ -1,6 +1,7 @@
 """The one way to start a program, and the one builder of its environment."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -38,7 +39,7 @@ NO_UPLOADS = {
 
 # While a key is set, Anthropic's SDK does not look for the reader's saved profile.
 _ANTHROPIC_KEY = "sk-ant-no-secret"
-# A chapter's main.py would take these two from the reader's .env if they were not set.
+# A program would take these two from the reader's .env if they were not set.
 _NEUTRAL_OPTIONS = {"OPENAI_EXTRA_BODY": "{}", "OPENAI_TIMEOUT": "120"}
 
 
@@ -52,7 +53,7 @@ def environment(
     """The environment of a program that must talk to the server in `settings`, and to no other.
 
     settings     such as Server.settings(). They win over everything else. None unsets a name.
-    guarded      the program deals with .env, proxies and encodings itself, as main.py does
+    guarded      the program deals with .env, proxies and encodings itself, as the kit does
     share_stdin  piped lines are read one at a time and echoed, since `play` reads the same pipe
     inherited    the environment to start from, if not our own
     """
@@ -126,3 +127,17 @@ class Program:
     def start(self, **options: Any) -> Process:
         """Start it, and return at once. Unless `options` say otherwise, it shares our terminal."""
         return subprocess.Popen(self.command, env=self.env, cwd=self.cwd, **options)
+
+    def wait(self) -> int:
+        """Run it in our terminal, where Ctrl-C is for the program. Returns its exit status."""
+        # A handler that does nothing: the program would inherit SIG_IGN.
+        before = signal.signal(signal.SIGINT, lambda number, frame: None)
+        try:
+            return exit_status(self.start().wait())
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+
+def exit_status(code: int) -> int:
+    """As a shell reports it: 128 plus the signal, for a process that was killed."""
+    return code if code >= 0 else 128 - code

@@ -11,7 +11,7 @@ import pytest
 
 from agent_tutor.host import start
 from agent_tutor.host.launch import find_bash
-from agent_tutor.host.programs import search_path, split_command
+from agent_tutor.host.launch import search_path, split_command
 from agent_tutor.host.server import serving
 from agent_tutor.language import N_, _
 from agent_tutor.model.script import ScriptedModel, call, say

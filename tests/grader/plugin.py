@@ -13,7 +13,7 @@ import pytest
 
 from agent_tutor import language
 from agent_tutor.host.console import BadInput, escape
-from agent_tutor.host.launch import CHAPTERS, EXTRAS, find_chapter
+from agent_tutor.course import CHAPTERS, EXTRAS, find
 from agent_tutor.language import _
 from tests.grader import forked, ladder
 from tests.grader.climb import climb
@@ -98,7 +98,7 @@ def choose_language(option):
 def read_options(option, here):
     option.impl_line = option.impl
     if option.chapter and (option.chapter != "kit" or option.impl):
-        option.chapter = find_chapter(option.chapter).name[:4]
+        option.chapter = find(option.chapter)
     if option.jobs < 1:
         raise BadInput(_("--jobs must be 1 or more."))
     if option.impl is None:

@@ -1,4 +1,4 @@
-"""Python runs this before a program that we start. See _host/start.py.
+"""Python runs this before a program that we start. See host/start.py.
 
 It imports nothing from agent_tutor, since the program may use another Python.
 """
