@@ -1,7 +1,7 @@
 """An MCP client. It starts a server, and talks to it through the server's stdin and stdout.
 
     server = {}
-    start(server, "uvx mcp-server-time", key)
+    start(server, "uvx mcp-server-time", [])
     tools = list_tools(server)
     text = call_tool(server, "get_current_time", {"timezone": "Asia/Shanghai"})
     stop(server["process"])
@@ -44,7 +44,13 @@ TIMEOUT = 30  # seconds to wait for any other reply
 GRACE = 2  # seconds to wait for the server to exit
 _MAX_LINE_BYTES = 20_000_000
 _MAX_PAGES = 100
-_SHORTEST_REAL_KEY = 12
+
+# The environment variables that any program needs. Others may hold secrets, so they stay with us.
+BASIC_VARIABLES = """
+HOME LANG LOGNAME PATH SHELL TERM TMPDIR TZ USER
+APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES
+SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE
+"""
 
 
 # Part 1: tools. This is what an agent wants from a server.
@@ -106,10 +112,20 @@ def _result_text(result: dict) -> str:
         else:
             kind = part.get("uri") or part.get("mimeType") or part.get("type")
             lines.append(f"[Not text, so left out: {kind}]")
-    text = "\n".join(lines)
-    if not text:
-        text = json.dumps(result.get("structuredContent"), ensure_ascii=False)
-    return text
+    data = result.get("structuredContent")  # the result again, or more of it, as JSON
+    if data is not None and not _repeats(data, "\n".join(lines)):
+        lines.append(json.dumps(data, ensure_ascii=False))
+    return "\n".join(lines)
+
+
+def _repeats(data: object, text: str) -> bool:
+    """Whether the data is only the text again: as its one value, or written as JSON."""
+    if isinstance(data, dict) and list(data.values()) == [text]:
+        return True
+    try:
+        return json.loads(text) == data
+    except ValueError:
+        return False
 
 
 # Part 2: JSON-RPC. Send a request, and wait for the reply with the same id.
@@ -198,10 +214,13 @@ def listen(server: dict) -> None:
 # Part 3: start the server, and find out which version of MCP it speaks.
 
 
-def start(server: dict, command: str, key: str) -> None:
-    """Run `command`, and fill in `server`. Even if this fails, stop a process that is in there."""
+def start(server: dict, command: str, variables: list) -> None:
+    """Run `command`, and fill in `server`. Even if this fails, stop a process that is in there.
+
+    `variables` names the environment variables that the server gets, besides the basic ones.
+    """
     words = _split_command(command)
-    environment = _environment_without(key)
+    environment = _environment(variables)
     signal.signal(signal.SIGTERM, _exit_on_signal)
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, _exit_on_signal)  # the terminal was closed
@@ -226,17 +245,12 @@ def _split_command(command: str) -> list:
     return [program, *options]
 
 
-def _environment_without(key: str) -> dict:
-    """Our environment variables, except the model's settings and any that hold the API key."""
-    environment = {}
-    for name, value in os.environ.items():
-        if name.startswith("OPENAI_") or value == key:
-            continue
-        # A short key, such as "lm-studio", is a placeholder. It can be in PATH by chance.
-        if len(key) >= _SHORTEST_REAL_KEY and key in value:
-            continue
-        environment[name] = value
-    return environment
+def _environment(variables: list) -> dict:
+    for name in variables:
+        if name not in os.environ:
+            raise OSError(f"The environment variable {name!r} is not set.")
+    names = BASIC_VARIABLES.split() + variables
+    return {name: os.environ[name] for name in names if name in os.environ}
 
 
 def _exit_on_signal(number: int, frame: object) -> None:

@@ -1,25 +1,23 @@
 """Responses: ch03's loop, on OpenAI's Responses API."""
 
 import argparse
+import contextlib
+import difflib
+import functools
 import json
 import os
 import sys
+import unicodedata
 from pathlib import Path
 
 from dotenv import dotenv_values, find_dotenv
-from openai import OpenAI, OpenAIError
+from openai import APIError, OpenAI
 
-# Settings come from the file .env or from environment variables, never from both.
-# A mix could send one provider's key to another provider.
-if not os.getenv("OPENAI_BASE_URL"):
-    settings = dotenv_values(find_dotenv() or ".env")
-else:
-    settings = dict(os.environ)
-MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\
 You help the user with the project in the current folder.
 Read files instead of guessing. Paths are relative to that folder.
 Be brief, and answer in the user's language."""
+MAX_RESULT = 8000  # characters. A result is sent again with every later request.
 
 TOOLS = [  # this list is all that the model knows about your tools
     {
@@ -38,36 +36,79 @@ TOOLS = [  # this list is all that the model knows about your tools
 
 def locate(path: str) -> Path:
     file = Path(path).resolve()  # work out where a path such as ../x really leads
+    if file != file.resolve():  # links that form a loop make resolve() stop halfway
+        raise PermissionError(f"{path} is off limits. It goes through a loop of links.")
     if not file.is_relative_to(Path.cwd().resolve()):
         raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
-    if file.name.lower().startswith(".env"):
-        raise PermissionError(f"{path} is off limits. It may hold secret keys.")
+    for name in [Path(path).name, file.name]:  # a link and its file can have different names
+        if name.lower().startswith(".env") or file == Path(".env").resolve():
+            raise PermissionError(f"{path} is off limits. It may hold secret keys.")
     return file
+
+
+def hint_for(path: str) -> str:
+    folder = locate(Path(path).parent.as_posix())
+    names = [file.name for file in folder.glob("*") if file.is_file()]
+    closest = difflib.get_close_matches(Path(path).name, names, n=1)
+    if not closest:
+        return "Check the path."
+    return f"Did you mean {Path(path).with_name(closest[0]).as_posix()}?"
 
 
 def read_file(path: str) -> str:
     file = locate(path)
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file {path}.")
-    return file.read_bytes().decode("utf-8")
+    if not file.is_file():
+        raise FileNotFoundError(f"There is no file {path}. {hint_for(path)}")
+    with open(file, encoding="utf-8", newline="") as opened:  # newline="" keeps the line ends
+        return opened.read(MAX_RESULT + 1)  # one more, so that execute sees that it is too long
 
 
 FUNCTIONS = {"read_file": read_file}
 
 
 def execute(call) -> str:
-    print(f"[call]   {call.name!r} {call.arguments!r}", file=sys.stderr)
+    name = call.name
+    note("[call]   " + one_line(f"{name} {call.arguments}"))
     try:
         arguments = json.loads(call.arguments)
-        result = FUNCTIONS[call.name](**arguments)
+        result = FUNCTIONS[name](**arguments)
     except Exception as error:  # every call needs a result, even a call that failed
         result = f"Error: {type(error).__name__}: {error}"
     if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
-    if len(result) > 8000:  # keep it short: it is sent again with every later request
-        result = result[:8000] + "\n[Cut: the rest is missing.]"
-    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    if len(result) > MAX_RESULT:
+        result = result[:MAX_RESULT] + "\n[Cut: the rest is missing.]"
+    note("[result] " + one_line(result))
     return result
+
+
+def text_of(item) -> str:
+    text = ""
+    for part in item.content:
+        text += part.refusal if part.type == "refusal" else part.text
+    return text
+
+
+def text_and_calls(response) -> tuple[str, list]:
+    """Check how the reply ended, and find its answer and its tool calls."""
+    calls = [item for item in response.output if item.type == "function_call"]
+    note(f"[reply]  status: {response.status}")
+    if response.status not in ["completed", None]:  # the SDK raises no error for this
+        reason = response.error or response.incomplete_details
+        sys.exit(f"The reply was cut short, so it is no answer: {reason!r}")
+    texts = []
+    for item in response.output:
+        if item.type != "message" or not text_of(item).strip():
+            continue
+        if calls or item.to_dict().get("phase") == "commentary":  # a remark, and not the answer
+            note(f"[model]  {text_of(item)}")
+        elif item.content[0].type == "refusal":
+            sys.exit(visible(text_of(item)))
+        else:
+            texts.append(text_of(item))
+    if not texts and not calls:
+        sys.exit("The model's reply is empty.")
+    return "\n".join(texts), calls
 
 
 def answer(client: OpenAI, messages: list) -> str:
@@ -79,16 +120,11 @@ def answer(client: OpenAI, messages: list) -> str:
             tools=TOOLS,
             store=False,  # we keep the history, so the provider does not need to
         )
-        if response.status not in ["completed", None]:  # the SDK raises no error for this
-            reason = response.error or response.incomplete_details
-            sys.exit(f"The response is {response.status!r}, so it is no answer: {reason!r}")
-        calls = []
+        text, calls = text_and_calls(response)
         for item in response.output:
             messages.append(item.to_dict())  # every item goes back as it came, reasoning too
-            if item.type == "function_call":
-                calls.append(item)
         if not calls:
-            return response.output_text
+            return text
         for call in calls:
             result = execute(call)
             messages.append(
@@ -97,39 +133,110 @@ def answer(client: OpenAI, messages: list) -> str:
     sys.exit("No answer after 25 steps.")
 
 
+def chat(client: OpenAI, query: str | None) -> None:
+    messages = []
+    while True:
+        question = query or ask("You: ")
+        if question == "exit":
+            break
+        messages.append({"role": "user", "content": question})
+        show(answer(client, messages))
+        if query:  # -q asks only one question
+            break
+
+
+# ------------ Plumbing: settings, printing and the command line. You can skip it. ------------
+
+with contextlib.suppress(ImportError):  # Windows has no readline, and does not need it
+    import readline  # noqa: F401 - importing it lets you edit the line that you are typing
+
+try:
+    dotenv = dotenv_values(find_dotenv() or ".env", interpolate=False)
+except UnicodeDecodeError:
+    sys.exit("Cannot read .env. Open it in your editor, and save it as UTF-8.")
+# Settings come from environment variables or from the file .env, never from both.
+# A mix could send one provider's key to another provider.
+settings = dict(os.environ) if os.getenv("OPENAI_BASE_URL") else dotenv
+MODEL = settings.get("OPENAI_MODEL")
+
+
+def connect() -> OpenAI:
+    for name in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(name):
+            note(f"{name} is not set. Copy .env.example to .env, and fill it in. Or, with no key:")
+            note(f"还没有设置 {name}。请把 .env.example 复制为 .env 并填好。没有密钥可以运行：")
+            sys.exit(f'  python -m agent_tutor play "{sys.argv[0]}"')
+    if settings is dotenv:  # the SDK would send these, and they are meant for another provider
+        for name in ["OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]:
+            os.environ.pop(name, None)
+    try:
+        extra_body = dict(json.loads(settings.get("OPENAI_EXTRA_BODY") or "{}"))
+    except (TypeError, ValueError):
+        sys.exit("OPENAI_EXTRA_BODY must be a JSON object. See .env.example.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+    # Some models need more fields in each request. partial() adds them to every create().
+    client.responses.create = functools.partial(client.responses.create, extra_body=extra_body)
+    return client
+
+
+def reason_for(error: APIError) -> str:
+    reason = error.message
+    if isinstance(error.body, dict):  # the provider's own words
+        reason = str(error.body.get("message", reason))
+    if len(settings["OPENAI_API_KEY"]) >= 12:  # a shorter one is a placeholder, such as "ollama"
+        reason = reason.replace(settings["OPENAI_API_KEY"], "***")
+    return reason
+
+
+def visible(text: str) -> str:
+    # Invisible characters can make a terminal hide or change text, so we show their codes.
+    for character in set(text) - set("\n\t\u200c\u200d"):  # the last two join letters and emoji
+        if unicodedata.category(character) in ["Cc", "Cf", "Cs"]:
+            text = text.replace(character, ascii(character).strip("'"))
+    return text
+
+
+def show(text: str) -> None:
+    print(visible(text.replace("\r\n", "\n")))
+
+
+def note(text: str) -> None:
+    print(visible(text), file=sys.stderr)  # stdout is only for answers
+
+
+def one_line(text: str) -> str:
+    line = text.replace("\n", "\\n")
+    if len(line) > 200:
+        line = line[:200] + " [...]"
+    return line
+
+
 def ask(prompt: str) -> str:
     line = ""
     while not line:  # an empty line asks again
-        print(prompt, end="", file=sys.stderr)  # stdout is only for answers
-        line = input().strip()
+        if sys.stdout.isatty():
+            line = input(prompt).strip()
+        else:  # stdout goes to a file, which should get only the answers
+            print(prompt, end="", file=sys.stderr)
+            line = input().strip()
     return line
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(encoding="utf-8")  # without this, an emoji can crash print on Windows
+    if hasattr(sys.stdout, "reconfigure"):  # IDLE's stdout does not have it
+        sys.stdout.reconfigure(encoding="utf-8")  # or an emoji can crash print on Windows
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    parser.add_argument("--dir", default=".", help="the project folder (default: here)")
     args = parser.parse_args()
-    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
-        if not settings.get(setting):
-            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
-    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
-
-    messages = []
+    if not os.path.isdir(args.dir):
+        parser.error(f"--dir is not a folder: {args.dir}")
+    os.chdir(args.dir)
     try:
-        while True:
-            question = args.query or ask("You: ")
-            if question == "exit":
-                break
-            messages.append({"role": "user", "content": question})
-            text = answer(client, messages)
-            if not text or text.isspace():
-                sys.exit("The model's reply is empty.")
-            print(text)
-            if args.query:
-                break
-    except OpenAIError as error:
-        sys.exit(f"The request failed: {error!r}")
+        chat(connect(), args.query)
+    except APIError as error:
+        note(f"The request failed: {reason_for(error)}")
+        sys.exit("To check your settings, run: python -m agent_tutor doctor")
     except (EOFError, KeyboardInterrupt):  # the input has ended, or you pressed Ctrl-C
         if args.query:
             sys.exit("Stopped before there was an answer.")

@@ -1,26 +1,24 @@
 """Streaming: ch03's loop, with the reply shown as it is written."""
 
 import argparse
+import contextlib
+import difflib
+import functools
 import json
 import os
 import sys
+import unicodedata
 from pathlib import Path
 
 from dotenv import dotenv_values, find_dotenv
-from openai import OpenAI, OpenAIError
+from openai import APIError, OpenAI
 from openai.types.chat import ChatCompletionMessage
 
-# Settings come from the file .env or from environment variables, never from both.
-# A mix could send one provider's key to another provider.
-if not os.getenv("OPENAI_BASE_URL"):
-    settings = dotenv_values(find_dotenv() or ".env")
-else:
-    settings = dict(os.environ)
-MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\
 You help the user with the project in the current folder.
 Read files instead of guessing. Paths are relative to that folder.
 Be brief, and answer in the user's language."""
+MAX_RESULT = 8000  # characters. A result is sent again with every later request.
 NORMAL_ENDINGS = ["stop", "tool_calls", "function_call", "eos", "end_turn"]  # servers differ
 
 TOOLS = [  # this list is all that the model knows about your tools
@@ -41,35 +39,49 @@ TOOLS = [  # this list is all that the model knows about your tools
 
 def locate(path: str) -> Path:
     file = Path(path).resolve()  # work out where a path such as ../x really leads
+    if file != file.resolve():  # links that form a loop make resolve() stop halfway
+        raise PermissionError(f"{path} is off limits. It goes through a loop of links.")
     if not file.is_relative_to(Path.cwd().resolve()):
         raise PermissionError(f"{path} is off limits. Use a relative path inside the project.")
-    if file.name.lower().startswith(".env"):
-        raise PermissionError(f"{path} is off limits. It may hold secret keys.")
+    for name in [Path(path).name, file.name]:  # a link and its file can have different names
+        if name.lower().startswith(".env") or file == Path(".env").resolve():
+            raise PermissionError(f"{path} is off limits. It may hold secret keys.")
     return file
+
+
+def hint_for(path: str) -> str:
+    folder = locate(Path(path).parent.as_posix())
+    names = [file.name for file in folder.glob("*") if file.is_file()]
+    closest = difflib.get_close_matches(Path(path).name, names, n=1)
+    if not closest:
+        return "Check the path."
+    return f"Did you mean {Path(path).with_name(closest[0]).as_posix()}?"
 
 
 def read_file(path: str) -> str:
     file = locate(path)
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file {path}.")
-    return file.read_bytes().decode("utf-8")
+    if not file.is_file():
+        raise FileNotFoundError(f"There is no file {path}. {hint_for(path)}")
+    with open(file, encoding="utf-8", newline="") as opened:  # newline="" keeps the line ends
+        return opened.read(MAX_RESULT + 1)  # one more, so that execute sees that it is too long
 
 
 FUNCTIONS = {"read_file": read_file}
 
 
 def execute(call) -> str:
-    print(f"[call]   {call.function.name!r} {call.function.arguments!r}", file=sys.stderr)
+    name = call.function.name
+    note("[call]   " + one_line(f"{name} {call.function.arguments}"))
     try:
         arguments = json.loads(call.function.arguments)
-        result = FUNCTIONS[call.function.name](**arguments)
+        result = FUNCTIONS[name](**arguments)
     except Exception as error:  # every call needs a result, even a call that failed
         result = f"Error: {type(error).__name__}: {error}"
     if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
-    if len(result) > 8000:  # keep it short: it is sent again with every later request
-        result = result[:8000] + "\n[Cut: the rest is missing.]"
-    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    if len(result) > MAX_RESULT:
+        result = result[:MAX_RESULT] + "\n[Cut: the rest is missing.]"
+    note("[result] " + one_line(result))
     return result
 
 
@@ -107,14 +119,14 @@ def find_call(calls: list, piece: dict) -> dict:
 
 
 def finish(message: dict, calls: list, finish_reason: str | None) -> ChatCompletionMessage:
-    """Check how the reply ended. Half a call must not run, and half an answer must say so."""
+    """Check how the reply ended. Half a call must not run, and half an answer is no answer."""
     if not finish_reason:
-        raise ConnectionError("The stream ended before the reply did.")
+        sys.exit("The stream ended before the reply did.")
+    note(f"[reply]  finish_reason: {finish_reason}")
     if finish_reason.lower() not in NORMAL_ENDINGS:
-        notice = f"The server cut this reply short. Its reason: {finish_reason!r}"
-        if calls:
-            raise ConnectionError(notice)
-        print(f"[notice] {notice}", file=sys.stderr)
+        sys.exit("The reply was cut short, so it is no answer.")
+    if not message.get("content", "").strip() and not calls:
+        sys.exit(visible(message.get("refusal") or "The model's reply is empty."))
     for call in calls:
         del call["index"]  # only pieces have one
         if call["function"]["arguments"].strip() in ["", "null", "[]"]:
@@ -133,7 +145,7 @@ def receive(stream) -> ChatCompletionMessage:
                 finish_reason = choice.finish_reason
             if choice.delta:
                 delta = choice.delta.model_dump(exclude_none=True)
-                print(delta.get("content", ""), end="", flush=True)
+                show(delta.get("content", ""))
                 for piece in delta.pop("tool_calls", []):
                     merge(find_call(calls, piece), piece)
                 merge(message, delta)
@@ -149,8 +161,10 @@ def answer(client: OpenAI, messages: list) -> str:
         )
         try:
             message = receive(stream)
-        except Exception as error:  # a broken connection is not always an OpenAIError
-            sys.exit(f"\nThe stream failed: {error!r}")
+        except APIError as error:  # the provider sent an error in place of the next piece
+            sys.exit(visible(f"\nThe stream failed: {reason_for(error)}"))
+        except Exception as error:  # a broken connection is not always an APIError
+            sys.exit(visible(f"\nThe stream failed: {type(error).__name__}: {error}"))
         messages.append(message.model_dump(exclude_none=True))
         if not message.tool_calls:
             return message.content
@@ -160,38 +174,111 @@ def answer(client: OpenAI, messages: list) -> str:
     sys.exit("No answer after 25 steps.")
 
 
+def chat(client: OpenAI, query: str | None) -> None:
+    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    while True:
+        question = query or ask("You: ")
+        if question == "exit":
+            break
+        messages.append({"role": "user", "content": question})
+        answer(client, messages)  # it shows the text as it arrives
+        if query:  # -q asks only one question
+            break
+
+
+# ------------ Plumbing: settings, printing and the command line. You can skip it. ------------
+
+with contextlib.suppress(ImportError):  # Windows has no readline, and does not need it
+    import readline  # noqa: F401 - importing it lets you edit the line that you are typing
+
+try:
+    dotenv = dotenv_values(find_dotenv() or ".env", interpolate=False)
+except UnicodeDecodeError:
+    sys.exit("Cannot read .env. Open it in your editor, and save it as UTF-8.")
+# Settings come from environment variables or from the file .env, never from both.
+# A mix could send one provider's key to another provider.
+settings = dict(os.environ) if os.getenv("OPENAI_BASE_URL") else dotenv
+MODEL = settings.get("OPENAI_MODEL")
+
+
+def connect() -> OpenAI:
+    for name in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(name):
+            note(f"{name} is not set. Copy .env.example to .env, and fill it in. Or, with no key:")
+            note(f"还没有设置 {name}。请把 .env.example 复制为 .env 并填好。没有密钥可以运行：")
+            sys.exit(f'  python -m agent_tutor play "{sys.argv[0]}"')
+    if settings is dotenv:  # the SDK would send these, and they are meant for another provider
+        for name in ["OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]:
+            os.environ.pop(name, None)
+    try:
+        extra_body = dict(json.loads(settings.get("OPENAI_EXTRA_BODY") or "{}"))
+    except (TypeError, ValueError):
+        sys.exit("OPENAI_EXTRA_BODY must be a JSON object. See .env.example.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+    # Some models need more fields in each request. partial() adds them to every create().
+    completions = client.chat.completions
+    completions.create = functools.partial(completions.create, extra_body=extra_body)
+    return client
+
+
+def reason_for(error: APIError) -> str:
+    reason = error.message
+    if isinstance(error.body, dict):  # the provider's own words
+        reason = str(error.body.get("message", reason))
+    if len(settings["OPENAI_API_KEY"]) >= 12:  # a shorter one is a placeholder, such as "ollama"
+        reason = reason.replace(settings["OPENAI_API_KEY"], "***")
+    return reason
+
+
+def visible(text: str) -> str:
+    # Invisible characters can make a terminal hide or change text, so we show their codes.
+    for character in set(text) - set("\n\t\u200c\u200d"):  # the last two join letters and emoji
+        if unicodedata.category(character) in ["Cc", "Cf", "Cs"]:
+            text = text.replace(character, ascii(character).strip("'"))
+    return text
+
+
+def show(text: str) -> None:
+    print(visible(text.replace("\r\n", "\n")), end="", flush=True)  # flush shows it at once
+
+
+def note(text: str) -> None:
+    print(visible(text), file=sys.stderr)  # stdout is only for answers
+
+
+def one_line(text: str) -> str:
+    line = text.replace("\n", "\\n")
+    if len(line) > 200:
+        line = line[:200] + " [...]"
+    return line
+
+
 def ask(prompt: str) -> str:
     line = ""
     while not line:  # an empty line asks again
-        print(prompt, end="", file=sys.stderr)  # stdout is only for answers
-        line = input().strip()
+        if sys.stdout.isatty():
+            line = input(prompt).strip()
+        else:  # stdout goes to a file, which should get only the answers
+            print(prompt, end="", file=sys.stderr)
+            line = input().strip()
     return line
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(encoding="utf-8")  # without this, an emoji can crash print on Windows
+    if hasattr(sys.stdout, "reconfigure"):  # IDLE's stdout does not have it
+        sys.stdout.reconfigure(encoding="utf-8")  # or an emoji can crash print on Windows
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-q", "--query", help="ask this one question, then exit")
+    parser.add_argument("--dir", default=".", help="the project folder (default: here)")
     args = parser.parse_args()
-    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
-        if not settings.get(setting):
-            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
-    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
-
-    messages = [{"role": "system", "content": SYSTEM_PROMPT}]
+    if not os.path.isdir(args.dir):
+        parser.error(f"--dir is not a folder: {args.dir}")
+    os.chdir(args.dir)
     try:
-        while True:
-            question = args.query or ask("You: ")
-            if question == "exit":
-                break
-            messages.append({"role": "user", "content": question})
-            text = answer(client, messages)  # it is on the screen already
-            if not text or text.isspace():
-                sys.exit("The model's reply is empty.")
-            if args.query:
-                break
-    except OpenAIError as error:
-        sys.exit(f"The request failed: {error!r}")
+        chat(connect(), args.query)
+    except APIError as error:
+        note(f"The request failed: {reason_for(error)}")
+        sys.exit("To check your settings, run: python -m agent_tutor doctor")
     except (EOFError, KeyboardInterrupt):  # the input has ended, or you pressed Ctrl-C
         if args.query:
             sys.exit("Stopped before there was an answer.")

@@ -1,25 +1,21 @@
 """A support agent for a small shop. A refund waits for approval, and is paid only once."""
 
 import argparse
+import functools
 import json
 import os
 import sqlite3
 import sys
+import unicodedata
 
 from dotenv import dotenv_values, find_dotenv
-from openai import OpenAI, OpenAIError
+from openai import APIError, OpenAI
 
-# Settings come from the file .env or from environment variables, never from both.
-# A mix could send one provider's key to another provider.
-if not os.getenv("OPENAI_BASE_URL"):
-    settings = dotenv_values(find_dotenv() or ".env")
-else:
-    settings = dict(os.environ)
-MODEL = settings.get("OPENAI_MODEL")
 SYSTEM_PROMPT = """\
 You help a customer of a pancake shop with their orders.
 Use the tools instead of guessing. A refund happens only when you call the refund tool.
 Be brief, and answer in the user's language."""
+MAX_RESULT = 8000  # characters. A result is sent again with every later request.
 
 TOOLS = [  # no tool has a `customer` argument: the model must not choose who is asking
     {
@@ -111,20 +107,21 @@ FUNCTIONS = {"get_order": get_order, "refund": refund}
 
 
 def execute(db: sqlite3.Connection, context: dict, call: dict) -> str:
-    function = call["function"]
-    print(f"[call]   {function['name']!r} {function['arguments']!r}", file=sys.stderr)
+    name = call["function"]["name"]
+    text = call["function"].get("arguments")
+    note("[call]   " + one_line(f"{name} {text}"))
     try:
-        arguments = json.loads(function["arguments"])
-        result = FUNCTIONS[function["name"]](db, context, **arguments)
-    except Paused:
-        raise  # this call has not failed. It gets its result later.
+        arguments = json.loads(text)
+        result = FUNCTIONS[name](db, context, **arguments)
+    except (Paused, sqlite3.OperationalError):  # the second is a locked database, or a full disk
+        raise  # this call is not over. It runs again later, and gets its result then.
     except Exception as error:  # every call needs a result, even a call that failed
         result = f"Error: {type(error).__name__}: {error}"
     if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
-    if len(result) > 8000:  # keep it short: it is sent again with every later request
-        result = result[:8000] + "\n[Cut: the rest is missing.]"
-    print(f"[result] {result[:80]!r}", file=sys.stderr)
+    if len(result) > MAX_RESULT:
+        result = result[:MAX_RESULT] + "\n[Cut: the rest is missing.]"
+    note("[result] " + one_line(result))
     return result
 
 
@@ -161,20 +158,19 @@ def open_calls(messages: list) -> list:
     return calls
 
 
+def next_reply(client: OpenAI, messages: list) -> dict:
+    replies = [message for message in messages if message["role"] == "assistant"]
+    if len(replies) >= 25:  # count them in the history, so that a pause does not reset the count
+        raise RuntimeError("No answer after 25 steps.")
+    response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
+    return message_of(response).model_dump(exclude_none=True)
+
+
 def answer(client: OpenAI, db: sqlite3.Connection, chat: int) -> dict:
     """Continue a saved chat, until there is an answer or a call needs approval."""
     customer = db.execute("SELECT customer FROM chats WHERE id = ?", [chat]).fetchone()[0]
     messages = load(db, chat)
-    for _ in range(25):  # not `while True`: a confused model can call for ever
-        # After a pause, the model's reply is in the history already.
-        if messages[-1]["role"] != "assistant" and not open_calls(messages):
-            response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
-            message = response.choices[0].message
-            if not message.tool_calls and (not message.content or message.content.isspace()):
-                raise RuntimeError("The model's reply is empty.")
-            save(db, chat, messages, message.model_dump(exclude_none=True))
-        if not open_calls(messages):
-            return {"answer": messages[-1]["content"]}
+    while True:  # next_reply has the step limit
         for call in open_calls(messages):
             ticket = f"{chat}-{len(messages)}"  # names this one call, and is the same on a retry
             try:
@@ -183,7 +179,9 @@ def answer(client: OpenAI, db: sqlite3.Connection, chat: int) -> dict:
                 return pause(db, chat, ticket, str(action))
             result_message = {"role": "tool", "tool_call_id": call["id"], "content": result}
             save(db, chat, messages, result_message)
-    raise RuntimeError("No answer after 25 steps.")
+        if messages[-1]["role"] == "assistant":  # no result follows it, so it has no calls
+            return {"answer": messages[-1]["content"]}
+        save(db, chat, messages, next_reply(client, messages))
 
 
 def start(client: OpenAI, db: sqlite3.Connection, customer: str, question: str) -> dict:
@@ -209,8 +207,88 @@ def resume(client: OpenAI, db: sqlite3.Connection, ticket: str, decision: str) -
     return answer(client, db, row["chat"])
 
 
+# ------------ Plumbing: settings, printing and the command line. You can skip it. ------------
+
+try:
+    dotenv = dotenv_values(find_dotenv() or ".env", interpolate=False)
+except UnicodeDecodeError:
+    sys.exit("Cannot read .env. Open it in your editor, and save it as UTF-8.")
+# Settings come from environment variables or from the file .env, never from both.
+# A mix could send one provider's key to another provider.
+settings = dict(os.environ) if os.getenv("OPENAI_BASE_URL") else dotenv
+MODEL = settings.get("OPENAI_MODEL")
+
+
+def connect() -> OpenAI:
+    for name in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+        if not settings.get(name):
+            note(f"{name} is not set. Copy .env.example to .env, and fill it in. Or, with no key:")
+            note(f"还没有设置 {name}。请把 .env.example 复制为 .env 并填好。没有密钥可以运行：")
+            sys.exit(f'  python -m agent_tutor play "{sys.argv[0]}"')
+    if settings is dotenv:  # the SDK would send these, and they are meant for another provider
+        for name in ["OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]:
+            os.environ.pop(name, None)
+    try:
+        extra_body = dict(json.loads(settings.get("OPENAI_EXTRA_BODY") or "{}"))
+    except (TypeError, ValueError):
+        sys.exit("OPENAI_EXTRA_BODY must be a JSON object. See .env.example.")
+    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
+    # Some models need more fields in each request. partial() adds them to every create().
+    completions = client.chat.completions
+    completions.create = functools.partial(completions.create, extra_body=extra_body)
+    return client
+
+
+def message_of(response):
+    # It raises an error where ch03 calls sys.exit, because a web server must keep running.
+    choice = response.choices[0]
+    message = choice.message
+    text = (message.content or "").strip()
+    note(f"[reply]  finish_reason: {choice.finish_reason}")
+    if choice.finish_reason in ["length", "content_filter", "insufficient_system_resource"]:
+        raise RuntimeError(f"The reply was cut short, so it is no answer. It began: {text}")
+    if not text and not message.tool_calls:
+        raise RuntimeError(message.refusal or "The model's reply is empty.")
+    if text and message.tool_calls:
+        note(f"[model]  {text}")
+    return message
+
+
+def reason_for(error: APIError) -> str:
+    reason = error.message
+    if isinstance(error.body, dict):  # the provider's own words
+        reason = str(error.body.get("message", reason))
+    if len(settings["OPENAI_API_KEY"]) >= 12:  # a shorter one is a placeholder, such as "ollama"
+        reason = reason.replace(settings["OPENAI_API_KEY"], "***")
+    return reason
+
+
+def visible(text: str) -> str:
+    # Invisible characters can make a terminal hide or change text, so we show their codes.
+    for character in set(text) - set("\n\t\u200c\u200d"):  # the last two join letters and emoji
+        if unicodedata.category(character) in ["Cc", "Cf", "Cs"]:
+            text = text.replace(character, ascii(character).strip("'"))
+    return text
+
+
+def show(text: str) -> None:
+    print(visible(text.replace("\r\n", "\n")))
+
+
+def note(text: str) -> None:
+    print(visible(text), file=sys.stderr)  # stdout is only for answers
+
+
+def one_line(text: str) -> str:
+    line = text.replace("\n", "\\n")
+    if len(line) > 200:
+        line = line[:200] + " [...]"
+    return line
+
+
 if __name__ == "__main__":
-    sys.stdout.reconfigure(encoding="utf-8")  # without this, an emoji can crash print on Windows
+    if hasattr(sys.stdout, "reconfigure"):  # IDLE's stdout does not have it
+        sys.stdout.reconfigure(encoding="utf-8")  # or an emoji can crash print on Windows
     parser = argparse.ArgumentParser(description=__doc__)
     job = parser.add_mutually_exclusive_group(required=True)
     job.add_argument("-q", "--query", help="the customer's question")
@@ -221,12 +299,8 @@ if __name__ == "__main__":
     args = parser.parse_args()
     if not (args.query or args.approve or args.deny):
         parser.error("the question or the ticket is empty")
-    for setting in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
-        if not settings.get(setting):
-            sys.exit(f"{setting} is not set. Copy .env.example to .env, and fill it in.")
-    client = OpenAI(base_url=settings["OPENAI_BASE_URL"], api_key=settings["OPENAI_API_KEY"])
-
     try:
+        client = connect()
         db = open_shop(args.db)
         if args.approve:
             outcome = resume(client, db, args.approve, "yes")
@@ -234,15 +308,17 @@ if __name__ == "__main__":
             outcome = resume(client, db, args.deny, "no")
         else:
             outcome = start(client, db, args.customer, args.query)
-    except OpenAIError as error:
-        sys.exit(f"The request failed: {error!r}")
+    except APIError as error:
+        note(f"The request failed: {reason_for(error)}")
+        sys.exit("To check your settings, run: python -m agent_tutor doctor")
     except (RuntimeError, sqlite3.Error) as error:
-        sys.exit(str(error))
+        sys.exit(visible(str(error)))
     except KeyboardInterrupt:
         sys.exit("Stopped before there was an answer.")
 
     if "answer" in outcome:
-        print(outcome["answer"])
+        show(outcome["answer"])
     else:
-        print(f"Waiting for approval: {outcome['action']}.")
-        print(f"Continue with --approve {outcome['ticket']} or --deny {outcome['ticket']}")
+        ticket, action = outcome["ticket"], outcome["action"]
+        show(f"Waiting for approval: {action}.")
+        show(f"Continue with --approve {ticket} or --deny {ticket}")
