@@ -1,16 +1,20 @@
-"""The reader's own settings, as the kit reads them."""
+"""The reader's own settings, as the kit reads them and as a chapter does."""
 
+import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_tutor import course
 from agent_tutor.host import launch
-from agent_tutor.language import _
+from agent_tutor.language import N_, _
 from agent_tutor.model.errors import BadInput
 
 if TYPE_CHECKING:
     from agent_kit.settings import Settings
+
+ENVIRONMENT = N_("the environment")  # what the kit calls that source too
 
 
 def import_path_to_the_kit() -> None:
@@ -35,3 +39,25 @@ def shell() -> dict[str, str]:
     """The one setting that still counts with a scripted model: it may be the reader's sandbox."""
     values = reader_settings().values
     return {"AGENT_SHELL": values["AGENT_SHELL"]} if "AGENT_SHELL" in values else {}
+
+
+def chapter_settings(program: Path) -> tuple[dict[str, str], str]:
+    """The settings that a chapter or an extra in this file would use, and their one source.
+
+    They never come from two places, so that a key goes only to the URL that came with it.
+    """
+    launch.python()
+    from dotenv import dotenv_values
+
+    values: Mapping[str, str | None] = os.environ
+    source = ENVIRONMENT
+    if not os.environ.get("OPENAI_BASE_URL"):
+        places = [folder / ".env" for folder in program.absolute().parents]
+        file = next((place for place in places if place.is_file()), Path.cwd() / ".env")
+        try:
+            values, source = dotenv_values(file, interpolate=False), str(file)
+        except UnicodeDecodeError as error:
+            message = _("cannot read {file}. Open it in your editor, and save it as UTF-8.")
+            raise BadInput(message.format(file=file)) from error
+    ours = ("OPENAI_", "ANTHROPIC_")
+    return {name: text for name, text in values.items() if text and name.startswith(ours)}, source
