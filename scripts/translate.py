@@ -45,6 +45,11 @@ AREAS = {
         "agent_tutor/commands/run.py",
     ],
     "exercises": ["agent_tutor/commands/check.py", "agent_tutor/inprocess/*.py"],
+    "exercises": [
+        "agent_tutor/exercises/*.py",
+        "agent_tutor/exercises/lessons/ch0*.py",
+        "agent_tutor/commands/check.py",
+    ],
     "commands": [
         "agent_tutor/__main__.py",
         "agent_tutor/course.py",

@@ -1,0 +1,93 @@
+from agent_tutor.exercises.edits import above, below, instead_of, redefine, replace
+from tests.exercises.answers import right, wrong
+
+ANSWERS = {
+    "ch03.2": [
+        wrong(
+            "skips the repeat",
+            above("result = execute(call)", "if call.function in seen:\n    continue"),
+            says="Do not skip",
+        ),
+        wrong(
+            "compares only the name",
+            replace("if call.function in", "if call.function.name in"),
+            replace("seen.append(call.function)", "seen.append(call.function.name)"),
+            says="for the first time",
+        ),
+        wrong(
+            "remembers only the last call",
+            replace("seen.append(call.function)", "seen = [call.function]"),
+            says="not only the last one",
+        ),
+        wrong(
+            "remembers for ever",
+            instead_of("seen = []", ""),
+            below("FUNCTIONS = ", "seen = []"),
+            says="second question",
+        ),
+        right(
+            "counts in a dict, and does not run the repeat",
+            above("for _ in range(25)", "counts = {}"),
+            instead_of(
+                "result = execute(call)",
+                """
+                key = (call.function.name, call.function.arguments)
+                counts[key] = counts.get(key, 0) + 1
+                result = execute(call) if counts[key] == 1 else f"第 {counts[key]} 次了"
+                """,
+            ),
+            from_start=True,
+        ),
+    ],
+    "ch03.3": [
+        wrong(
+            "runs only the first call",
+            replace("in message.tool_calls:", "in message.tool_calls[:1]:"),
+            says="your program answered 1",
+        ),
+        wrong(
+            "has no step limit", replace("for _ in range(25):", "while True:"), says="request 101"
+        ),
+        wrong(
+            "does not keep the reply",
+            instead_of("messages.append(message.model_dump", ""),
+            says="does not have its reply",
+        ),
+        wrong("offers no tools", replace(", tools=TOOLS", ""), says="does not offer"),
+        wrong(
+            "returns the limit as if it were an answer",
+            instead_of("No answer after 25", 'return "I give up."'),
+            says="with status 0",
+        ),
+        wrong(
+            "sends the result as the user",
+            replace('"role": "tool", "tool_call_id": call.id', '"role": "user"'),
+            says="no `tool` message",
+        ),
+        wrong(
+            "prints the answer, and returns nothing",
+            replace("return message.content", "return print(message.content)"),
+            says="None",
+        ),
+        right(
+            "calls itself, and keeps the SDK's own object",
+            redefine(
+                "answer",
+                """
+                def answer(client, history, left=10):
+                    if left == 0:
+                        raise SystemExit("太多步了")
+                    reply = client.chat.completions.create(
+                        model=MODEL, messages=history, tools=TOOLS
+                    ).choices[0].message
+                    history.append(reply)
+                    history += [
+                        dict(role="tool", tool_call_id=each.id, content=execute(each))
+                        for each in reply.tool_calls or []
+                    ]
+                    return answer(client, history, left - 1) if reply.tool_calls else reply.content
+                """,
+            ),
+        ),
+    ],
+}
