@@ -1,15 +1,32 @@
-"""What holds the five chapters together. That each runs alone is shown by every other test,
-because they all run a copy of one folder."""
+"""What holds the chapters and the extras together."""
 
 import ast
 import re
 import sys
 
 import pytest
-from scripts.share import FOLDERS, OWN, copies_of
 
-from agent_tutor.host.launch import CHAPTERS, EXTRAS, sources
+from agent_tutor.host.launch import CHAPTERS, EXTRAS
 from tests.grader.harness import ROOT
+
+PROGRAMS = {name: folder / "main.py" for name, folder in (CHAPTERS | EXTRAS).items()}
+
+# A function is the same as in ch03, or else as in the first program that has it. These programs
+# have their own, because the difference is what they teach.
+INTENDED = {
+    "answer": "ch00 ch01 ch02",
+    "chat": "ch00",
+    "execute": "ch04",
+    "message_of": "ch00 ch01",
+    "read_file": "ch02",
+}
+
+
+def functions_in(file):
+    source = file.read_text("utf-8")
+    nodes = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    lines = source.splitlines()
+    return {node.name: lines[node.lineno - 1 : node.end_lineno] for node in nodes}
 
 
 def imports(file):
@@ -20,34 +37,35 @@ def imports(file):
             yield node.module.partition(".")[0]
 
 
-def test_a_chapter_differs_from_the_one_before_in_its_own_files_alone():
-    before = {}
-    for folder, own in zip(FOLDERS, OWN, strict=True):
-        now = {file.stem: file.read_bytes() for file in sources(folder)}
-        changed = {name for name in now.keys() | before if now.get(name) != before.get(name)}
-        assert changed == set(own.split()), f"{folder.name}: see docs/contributing.md"
-        before = now
+def test_a_function_of_the_same_name_is_the_same_in_every_program():
+    usual, different = {}, {}
+    for program in ["ch03", *PROGRAMS]:
+        for name, lines in functions_in(PROGRAMS[program]).items():
+            if usual.setdefault(name, lines) != lines:
+                different.setdefault(name, set()).add(program)
+    assert different == {name: set(programs.split()) for name, programs in INTENDED.items()}
 
 
-def test_share_copies_a_file_only_to_chapters_with_the_same_version():
-    assert copies_of(FOLDERS[3] / "tools.py") == [FOLDERS[2] / "tools.py"]
-    assert copies_of(FOLDERS[3] / "main.py") == []
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_chapter_is_one_program_and_two_lessons(name):
+    names = {file.name for file in CHAPTERS[name].glob("[!._]*")}
+    assert names == {"main.py", "README.md", "README.zh-CN.md"}
 
 
-def test_the_loop_of_ch04_and_of_the_mcp_extra_is_the_loop_of_ch03():
-    def loop(file):
-        return re.search(r"(?s)def answer.*?\n\n\n", file.read_text("utf-8"))[0]
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_program_is_plain_functions_and_has_one_divider(name):
+    source = PROGRAMS[name].read_text("utf-8")
+    assert source.count("\n# ------") == 1
+    clever = ast.Lambda | ast.Yield | ast.GeneratorExp | ast.NamedExpr
+    for node in ast.walk(ast.parse(source)):
+        assert not isinstance(node, clever) and not getattr(node, "decorator_list", None)
 
-    ch03, ch04 = CHAPTERS["ch03"], CHAPTERS["ch04"]
-    assert loop(ch03 / "main.py") == loop(ch04 / "main.py")
-    assert loop(ch03 / "minimal.py") == loop(ch04 / "minimal.py") == loop(EXTRAS["mcp"] / "main.py")
 
-
-@pytest.mark.parametrize("folder", [*FOLDERS, *EXTRAS.values()], ids=[*CHAPTERS, *EXTRAS])
-def test_a_chapter_imports_only_its_own_files_and_two_packages(folder):
-    files = [file for file in sources(folder) if not file.name.startswith("test_")]
-    used = {name for file in files for name in imports(file)}
-    sdk = "anthropic" if folder.name == "anthropic" else "openai"
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_program_imports_only_its_own_files_and_two_packages(name):
+    files = [file for file in PROGRAMS[name].parent.glob("[!.]*.py") if "test_" not in file.name]
+    used = {module for file in files for module in imports(file)}
+    sdk = "anthropic" if name == "anthropic" else "openai"
     assert used - sys.stdlib_module_names - {file.stem for file in files} == {sdk, "dotenv"}
 
 
