@@ -22,7 +22,7 @@ examples:
 ALIASES = ["diff"]
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 _AFTER = dict(zip(course.CHAPTERS, list(course.CHAPTERS)[1:], strict=False))
-_BEFORE = {new: old for old, new in _AFTER.items()} | dict.fromkeys(course.EXTRAS, "ch03")
+BEFORE = {new: old for old, new in _AFTER.items()} | dict.fromkeys(course.EXTRAS, "ch03")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +63,7 @@ def _pair(args: argparse.Namespace) -> tuple[str, str]:
             message = _("{name} is the last chapter. To see what it adds, run: changes ch04")
             raise BadInput(message.format(name=name))
         return name, _AFTER[name]
-    if name not in _BEFORE:
+    if name not in BEFORE:
         message = _("ch00 is the first chapter, so all of it is new. Read {file}")
         raise BadInput(message.format(file=course.CHAPTERS[name] / "main.py"))
-    return _BEFORE[name], name
+    return BEFORE[name], name

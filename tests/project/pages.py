@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from agent_tutor.host.launch import CHAPTERS, EXTRAS
-from tests.grader.harness import ROOT
+from agent_tutor.course import CHAPTERS, EXTRAS, ROOT
 
 LESSONS = {name: folder / "README.md" for name, folder in (CHAPTERS | EXTRAS).items()}
 DOCS = [page for page in sorted(ROOT.glob("docs/*.md")) if page.suffixes == [".md"]]
