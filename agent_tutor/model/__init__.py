@@ -1,1 +1,1 @@
-"""The model layer's newer parts. Like all of that layer, they load in a browser."""
+"""Scripts, replies and traces as data. Nothing here needs a socket, so a browser can load it."""

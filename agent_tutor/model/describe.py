@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agent_tutor.language import _
 from agent_tutor.model.conversations import Turn, called_tools, carries_on, find_caller, prompt_of
 from agent_tutor.model.typed import as_object, wants_json
-from agent_tutor.model.wire import JSON, calls_of, dig, dump, identity, news, text_of
+from agent_tutor.model.wire import JSON, calls_of, dig, dump, functions_of, identity, news, text_of
 
 HISTORY = 8  # how many old messages get a line, at most
 _WIDTH = 60  # how many characters of an old message are shown
@@ -43,7 +43,7 @@ def request_lines(request: JSON, first: bool, before: Turn | None = None) -> Ite
     for message in old[-HISTORY:]:
         yield _in_short(message, before)
     yield from _new_lines(new, before)
-    yield from _tool_lines(request.get("tools", []))
+    yield from _tool_lines(functions_of(request))
     if wants_json(request):
         yield f"| {_('the answer must be a JSON object, typed on one line')}"
         if schema := dig(request, "response_format", "json_schema", "schema"):
@@ -93,8 +93,7 @@ def _in_full(message: JSON, mark: str = "") -> Iterator[str]:
 def _tool_lines(tools: list[JSON]) -> Iterator[str]:
     """An optional parameter is shown in brackets."""
     yield f"| {_('tools that you can call:') if tools else _('no tools in this request')}"
-    for tool in tools:
-        function = tool["function"]
+    for function in tools:
         required = dig(function, "parameters", "required")
         names = [
             name if isinstance(required, list) and name in required else f"[{name}]"

@@ -13,7 +13,7 @@ from agent_tutor.language import _
 from agent_tutor.model.errors import BadInput
 from agent_tutor.model.response import Response
 from agent_tutor.model.script import calls, reply, say, tool_call
-from agent_tutor.model.wire import JSON, dig, parse_or_keep
+from agent_tutor.model.wire import JSON, dig, functions_of, parse_or_keep
 
 # Quoted parts and other characters, up to the first space outside quotes.
 WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s"'])+""")
@@ -27,10 +27,7 @@ def as_object(value: object) -> JSON:
 
 def schemas_of(request: JSON) -> dict[str, JSON]:
     """The `schemas` of the tools that a request offers. It is in Chat Completions form."""
-    return {
-        tool["function"]["name"]: as_object(dig(tool, "function", "parameters"))
-        for tool in request.get("tools", [])
-    }
+    return {each["name"]: as_object(each.get("parameters")) for each in functions_of(request)}
 
 
 def wants_json(request: JSON) -> bool:

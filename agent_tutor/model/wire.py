@@ -16,6 +16,11 @@ def dig(value: Any, *keys: str | int) -> Any:
     return value
 
 
+def objects(value: object) -> list[JSON]:
+    """The JSON objects in a list. Anything else has none."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def reply_of(response: object) -> JSON:
     message = dig(response, "choices", 0, "message")
     return message if isinstance(message, dict) else {}
@@ -38,9 +43,13 @@ def identity(message: object) -> str:
     return dump([text_of(message).strip(), [dig(call, "id") for call in calls_of(message)]])
 
 
+def functions_of(request: JSON) -> list[JSON]:
+    """The name, description and parameters of each function among the request's tools."""
+    return objects([tool.get("function") for tool in objects(request.get("tools"))])
+
+
 def tool_names(request: JSON) -> list[str]:
-    tools = request.get("tools")
-    return [str(dig(tool, "function", "name")) for tool in tools] if isinstance(tools, list) else []
+    return [str(function.get("name")) for function in functions_of(request)]
 
 
 def news(request: JSON) -> list[JSON]:
@@ -57,5 +66,32 @@ def parse_or_keep(text: Any) -> Any:
         return text
 
 
+def is_json_object(text: object) -> bool:
+    try:
+        # int() refuses NaN and Infinity, which Python's parser would let through.
+        return isinstance(text, str) and isinstance(json.loads(text, parse_constant=int), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
 def dump(value: object, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+class Pool:
+    """Every request repeats the history before it. This keeps each message, and each tool, once."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, Any] = {}
+
+    def share(self, request: Any) -> Any:
+        """An equal request, made of the objects that earlier ones hold."""
+        if not isinstance(request, dict):
+            return request
+        return {
+            name: list(map(self._once, value)) if isinstance(value, list) else self._once(value)
+            for name, value in request.items()
+        }
+
+    def _once(self, value: Any) -> Any:
+        return self._seen.setdefault(repr(value), value)

@@ -17,18 +17,32 @@ from pathlib import Path
 
 from agent_tutor.language import _
 from agent_tutor.model.response import Response, refusal
-from agent_tutor.model.script import ScriptedModel, Step, call, calls, hear, say, tool_call
+from agent_tutor.model.script import ScriptedModel
+from agent_tutor.model.steps import (
+    Step,
+    break_off,
+    call,
+    calls,
+    disconnect,
+    hang,
+    hear,
+    say,
+    tool_call,
+)
 from agent_tutor.testing._recording import Recording, read_recording
 from agent_tutor.testing._serve import Model, serve
 
-__all__ = ["Model", "call", "calls", "hear", "refusal", "replay", "say", "scripted", "tool_call"]
+__all__ = ["Model", "replay", "scripted"]
+__all__ += ["call", "calls", "hear", "say", "tool_call"]
+__all__ += ["break_off", "disconnect", "hang", "refusal"]
 
 
 def scripted(
-    *script: Step, trace: str | os.PathLike[str] | None = None
+    *script: Step, trace: str | os.PathLike[str] | None = None, provider: str | None = None
 ) -> AbstractContextManager[Model]:
     """A model that gives these replies in order, and refuses what a real provider would refuse.
 
+    By default, that provider is the maker of the API. `provider` names another one, or "all".
     With `trace`, the run is written to that file. It replaces an earlier trace there, unless the
     block fails.
     """
@@ -40,7 +54,7 @@ def scripted(
             )
             raise TypeError(message.format(kind=type(step).__name__))
     file = None if trace is None else Path(trace).absolute()  # the agent may change folder
-    return serve(ScriptedModel(script, streams=True), "scripted-model", file)
+    return serve(ScriptedModel(script, streams=True, provider=provider), "scripted-model", file)
 
 
 def replay(
@@ -51,6 +65,7 @@ def replay(
 ) -> AbstractContextManager[Model]:
     """A model that gives a trace's replies, as long as the agent sends the trace's requests.
 
+    Conversations that run at the same time may send theirs in any order.
     `ignore` holds regular expressions for text that always varies, such as a date.
     `ignore_keys` holds keys of the JSON that are not compared, such as "model".
     """

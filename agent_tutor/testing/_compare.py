@@ -5,6 +5,7 @@ messages[3].content
 + 'Error: no such table: orders'
 """
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -21,6 +22,13 @@ class Comparison:
     def __init__(self, ignore: list[str], ignore_keys: list[str]) -> None:
         self.patterns = [re.compile(pattern) for pattern in ignore]
         self.ignore_keys = ignore_keys
+
+    def fingerprint(self, request: Any) -> bytes:
+        """The same for two requests between which there is no diff."""
+        return hashlib.sha256(ascii(sorted(self._values(request, ""))).encode()).digest()
+
+    def distance(self, recorded: Any, sent: Any) -> int:
+        return len(set(self._values(recorded, "")) ^ set(self._values(sent, "")))
 
     def diff(self, recorded: Any, sent: Any) -> list[str]:
         """The lines of the diff. There are none if the two are the same."""

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from agent_tutor.host.server import Handler, serving
+from agent_tutor.host.server import Handler, Server, serving
 from agent_tutor.host.start import environment
-from agent_tutor.host.traces import START
+from agent_tutor.host.trace_writer import start_trace
 from agent_tutor.language import _
+from agent_tutor.model.errors import BadInput
 from agent_tutor.model.response import KEY, Response, refusal
+from agent_tutor.model.script import ScriptedModel
 from agent_tutor.model.wire import JSON
 
 
@@ -63,14 +65,14 @@ def serve(player: Player, name: str, trace: Path | None) -> Iterator[Model]:
         try:
             yield Model(url, name, KEY, player.requests, env)
         except Exception as error:
-            problems = server.turned_away + player.problems()
-            if problems and sys.version_info >= (3, 11):
-                error.add_note(_verdict(problems[0]))  # it may be the cause of the test's error
+            if sys.version_info >= (3, 11):
+                for remark in _remarks(server, player):
+                    error.add_note(remark)  # it may be the cause of the test's error
             raise
         if crashes:
             raise crashes[0]
-        if problems := server.turned_away + player.problems():
-            raise AssertionError(_verdict(problems[0]))
+        if server.turned_away or player.problems():
+            raise AssertionError("\n".join(_remarks(server, player)))
 
 
 @contextlib.contextmanager
@@ -78,12 +80,11 @@ def _replacing(trace: Path | None) -> Iterator[None]:
     """Start with an empty trace. If the run fails, the earlier trace is put back."""
     earlier = b""
     if trace and trace.exists():
+        try:
+            start_trace(trace)
+        except BadInput as error:
+            raise ValueError(str(error)) from None
         earlier = trace.read_bytes()
-        if earlier and not earlier.startswith(START.encode()):
-            message = _(
-                "{file} exists and is not a trace, so it was left alone. Choose another name."
-            )
-            raise ValueError(message.format(file=trace))
         trace.write_bytes(b"")
     try:
         yield
@@ -93,5 +94,16 @@ def _replacing(trace: Path | None) -> Iterator[None]:
         raise
 
 
-def _verdict(problem: str) -> str:
-    return _("The agent did not do what the test expects: {problem}").format(problem=problem)
+def _remarks(server: Server, player: Player) -> Iterator[str]:
+    """The first problem, and whether the order of the requests may be behind a failure."""
+    problems = server.turned_away + player.problems()
+    if problems:
+        yield _("The agent did not do what the test expects: {problem}").format(problem=problems[0])
+    if not isinstance(player, ScriptedModel) or player.conversations < 2:
+        return
+    if not player.objections or player.objections[0] in player.mismatches:
+        yield _(
+            "The requests belong to {count} conversations. If those ran at the same time, that may "
+            "be the cause: a script gives its replies in one order, whoever asks. Use replay(), or "
+            "steps that are functions of the request."
+        ).format(count=player.conversations)

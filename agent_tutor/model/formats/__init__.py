@@ -6,6 +6,7 @@ would hide the very mistakes that a real server refuses.
 
 An exchange is one line of a trace: {"request": ..., "response": ...}. Its "format" is "responses"
 or "messages"; without one it is Chat Completions. Its "status" is there if that was not 200.
+If the reply never ended, "failure" says why, and "response" is the text that did come, or null.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,8 @@ class Codec(Protocol):
     def error_from_chat(self, body: JSON, status: int) -> JSON: ...
     def is_reply(self, body: Any) -> bool: ...
     def events(self, body: JSON, request: JSON) -> Iterator[Any]: ...
+    def joined(self, events: list[JSON]) -> JSON | None:
+        """The whole reply that a stream's events add up to, or None if it has no proper end."""
 
 
 CODECS: dict[str, Codec] = {CHAT: chat, "responses": responses, "messages": messages}
@@ -87,10 +90,12 @@ def replayed(exchange: JSON, request: JSON) -> Response:
     A trace holds every response whole. An error that was recorded without its status gets 400.
     """
     codec, body = CODECS[format_of(exchange)], exchange.get("response")
-    if isinstance(body, dict) and codec.is_reply(body):
-        events = codec.events(body, request) if dig(request, "stream") else None
-        return Response(body, events=events)
+    if failure := exchange.get("failure"):
+        return Response(body, events=None if body is None else [body], failure=failure, after=1)
     status = exchange.get("status")
     if not isinstance(status, int):
-        status = 400 if dig(body, "error") else 200
+        status = 400 if dig(body, "error") and not codec.is_reply(body) else 200
+    if status == 200 and isinstance(body, dict) and codec.is_reply(body):
+        events = codec.events(body, request) if dig(request, "stream") else None
+        return Response(body, events=events)
     return Response(body, status, retry=True)  # the SDK decides by the status, as it did then

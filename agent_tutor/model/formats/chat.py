@@ -1,13 +1,10 @@
-"""Chat Completions. Scripts are written in this form, so only streams take any work.
-
-What its servers refuse is in agent_tutor/model/rules.py.
-"""
+"""Chat Completions. Scripts are written in this form, so only streams take any work."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agent_tutor.model.formats.common import pieces
-from agent_tutor.model.wire import JSON, calls_of, dig, reply_of
+from agent_tutor.model.wire import JSON, calls_of, dig, objects, reply_of
 
 TITLE = "Chat Completions"
 PATH = "/v1/chat/completions"
@@ -65,3 +62,50 @@ def deltas(message: JSON) -> Iterator[JSON]:
         yield {"tool_calls": [opening]}
         for piece in pieces(arguments):
             yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
+
+
+def joined(events: list[JSON]) -> JSON | None:
+    body: JSON = {}
+    message: JSON = {"role": "assistant", "content": None}
+    calls: list[JSON] = []
+    finish_reason = None
+    for event in events:
+        body |= {name: value for name, value in event.items() if value is not None}
+        finish_reason = dig(event, "choices", 0, "finish_reason") or finish_reason
+        for delta in objects([dig(event, "choices", 0, "delta")]):
+            _add_delta(message, {name: delta[name] for name in delta if name != "tool_calls"})
+            for piece in objects(delta.get("tool_calls")):
+                _add_delta(_call_for(piece, calls), piece)
+    if not finish_reason:
+        return None
+    if calls:
+        message["tool_calls"] = [{k: v for k, v in call.items() if k != "index"} for call in calls]
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    return body | {"object": "chat.completion", "choices": [choice]}
+
+
+def _call_for(piece: JSON, calls: list[JSON]) -> JSON:
+    """The call that a piece belongs to. Some servers give all calls one index, or none."""
+    for call in reversed(calls):
+        if call.get("index") == piece.get("index") and piece.get("id") in (
+            None,
+            "",
+            call.get("id"),
+        ):
+            return call
+    calls.append({})
+    return calls[-1]
+
+
+def _add_delta(whole: JSON, delta: JSON) -> None:
+    """Texts and lists grow. An id or a name is sent once, or repeated."""
+    for name, value in delta.items():
+        so_far = whole.get(name)
+        if isinstance(value, dict) and isinstance(so_far, dict):
+            _add_delta(so_far, value)
+        elif name in (*JOINED, "refusal", "arguments") and isinstance(value, str) and so_far:
+            whole[name] = f"{so_far}{value}"
+        elif isinstance(value, list) and isinstance(so_far, list):
+            so_far += value
+        elif value is not None and not so_far:
+            whole[name] = value

@@ -5,13 +5,7 @@ import json
 import re
 from typing import Any
 
-from agent_tutor.language import _
-from agent_tutor.model.wire import JSON, dig
-
-
-def objects(value: object) -> list[JSON]:
-    """The JSON objects in a list. Anything else has none."""
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+from agent_tutor.model.wire import JSON, dig, objects
 
 
 def plain_text(content: object) -> str:
@@ -64,12 +58,7 @@ def chat_request(request: Any, messages: list[JSON], tools: list[JSON], answer_f
     return result
 
 
-def chat_response(body: JSON, message: JSON, finish_reason: Any) -> JSON:
-    """Both other formats call their counts input_tokens and output_tokens."""
-    usage = {
-        "prompt_tokens": dig(body, "usage", "input_tokens"),
-        "completion_tokens": dig(body, "usage", "output_tokens"),
-    }
+def chat_response(body: JSON, message: JSON, finish_reason: Any, usage: JSON) -> JSON:
     return {
         "id": body.get("id"),
         "model": body.get("model"),
@@ -78,11 +67,15 @@ def chat_response(body: JSON, message: JSON, finish_reason: Any) -> JSON:
     }
 
 
-def usage_from_chat(body: JSON) -> JSON:
-    return {
-        "input_tokens": dig(body, "usage", "prompt_tokens") or 0,
-        "output_tokens": dig(body, "usage", "completion_tokens") or 0,
-    }
+def chat_usage(tokens_in: Any, tokens_out: Any, cached: Any) -> JSON:
+    usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
+    return usage if cached is None else usage | {"prompt_tokens_details": {"cached_tokens": cached}}
+
+
+def count(body: JSON, *keys: str) -> int:
+    """One of the numbers under "usage", or 0."""
+    value = dig(body, "usage", *keys)
+    return value if isinstance(value, int) else 0
 
 
 def named_event(kind: str, /, **fields: Any) -> str:
@@ -92,9 +85,3 @@ def named_event(kind: str, /, **fields: Any) -> str:
 
 def pieces(text: str) -> list[str]:
     return re.findall(r".{1,6}", text, re.DOTALL) or [""]
-
-
-def says(provider: str, objection: str, words: str) -> str:
-    """With the real server's own words, which the reader may meet later."""
-    message = _("{objection} ({provider} refuses this with: {words})")
-    return message.format(objection=objection, provider=provider, words=words)

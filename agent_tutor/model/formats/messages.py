@@ -6,9 +6,18 @@ from typing import Any
 from agent_tutor.language import _
 from agent_tutor.model.errors import BadInput
 from agent_tutor.model.formats import common
-from agent_tutor.model.formats.common import named_event, objects, pieces, plain_text
-from agent_tutor.model.rules import is_json_object
-from agent_tutor.model.wire import JSON, calls_of, dig, dump, parse_or_keep, reply_of, text_of
+from agent_tutor.model.formats.common import count, named_event, pieces, plain_text
+from agent_tutor.model.wire import (
+    JSON,
+    calls_of,
+    dig,
+    dump,
+    is_json_object,
+    objects,
+    parse_or_keep,
+    reply_of,
+    text_of,
+)
 
 TITLE = "Anthropic Messages"
 PATH = "/v1/messages"
@@ -84,7 +93,15 @@ def response_to_chat(body: Any) -> Any:
         return body
     stop_reason = body.get("stop_reason")
     same = [name for name, reason in _STOP_REASONS.items() if reason == stop_reason]
-    return common.chat_response(body, _assistant_to_chat(body), same[0] if same else stop_reason)
+    # Here, input_tokens leaves out what was read from the cache or written to it.
+    tokens_in = dig(body, "usage", "input_tokens")
+    if isinstance(tokens_in, int):
+        tokens_in += count(body, "cache_read_input_tokens")
+        tokens_in += count(body, "cache_creation_input_tokens")
+    cached = dig(body, "usage", "cache_read_input_tokens")
+    usage = common.chat_usage(tokens_in, dig(body, "usage", "output_tokens"), cached)
+    finish_reason = same[0] if same else stop_reason
+    return common.chat_response(body, _assistant_to_chat(body), finish_reason, usage)
 
 
 def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JSON:
@@ -92,6 +109,13 @@ def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JS
     message, finish_reason = reply_of(body), dig(body, "choices", 0, "finish_reason")
     if finish_reason == "stop" and calls_of(message):
         finish_reason = "tool_calls"
+    if message.get("refusal"):
+        finish_reason = "content_filter"
+    cached = count(body, "prompt_tokens_details", "cached_tokens")
+    usage = {
+        "input_tokens": count(body, "prompt_tokens") - cached,
+        "output_tokens": count(body, "completion_tokens"),
+    }
     return {
         "id": f"msg_{len(earlier) + 1}",
         "type": "message",
@@ -100,15 +124,15 @@ def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JS
         "content": list(_blocks_from_chat(message, cut=finish_reason == "length")),
         "stop_reason": _STOP_REASONS.get(str(finish_reason), finish_reason),
         "stop_sequence": None,
-        "usage": common.usage_from_chat(body),
+        "usage": usage | {"cache_read_input_tokens": cached} if cached else usage,
     }
 
 
 def _blocks_from_chat(message: JSON, cut: bool) -> Iterator[JSON]:
     if (thoughts := common.reasoning_of(message)) is not None:
         yield {"type": "thinking", "thinking": thoughts, "signature": common.seal(thoughts)}
-    if text_of(message):
-        yield {"type": "text", "text": text_of(message)}
+    if text := text_of(message) or message.get("refusal"):
+        yield {"type": "text", "text": text}
     for call in calls_of(message):
         arguments = dig(call, "function", "arguments")
         if not is_json_object(arguments) and not cut:
@@ -164,3 +188,23 @@ def _in_pieces(block: JSON) -> tuple[JSON, list[JSON]]:
         signature = {"type": "signature_delta", "signature": block.get("signature", "")}
         return block | {"thinking": "", "signature": ""}, [*thoughts, signature]
     return block, []
+
+
+def joined(events: list[JSON]) -> JSON | None:
+    if dig(events, 0, "type") != "message_start" or events[-1].get("type") != "message_stop":
+        return None
+    body: JSON = {**events[0]["message"], "content": []}
+    for event in events:
+        if event.get("type") == "content_block_start":
+            body["content"].append(event["content_block"])
+        elif event.get("type") == "content_block_delta":
+            block = body["content"][event["index"]]
+            for name in event["delta"].keys() & {"text", "thinking", "signature", "partial_json"}:
+                block[name] = (block.get(name) or "") + event["delta"][name]
+        elif event.get("type") == "message_delta":
+            counts = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
+            body |= event["delta"] | {"usage": (body.get("usage") or {}) | counts}
+    for block in body["content"]:
+        if arguments := block.pop("partial_json", ""):
+            block["input"] = parse_or_keep(arguments)
+    return body

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agent_tutor.model.formats import common
-from agent_tutor.model.formats.common import objects, pieces, plain_text
-from agent_tutor.model.wire import JSON, calls_of, dig, dump, reply_of, text_of
+from agent_tutor.model.formats.common import count, pieces, plain_text
+from agent_tutor.model.wire import JSON, calls_of, dig, dump, objects, reply_of, text_of
 
 TITLE = "Responses"
 PATH = "/v1/responses"
@@ -27,24 +27,21 @@ def output_of(exchange: JSON) -> list[JSON]:
     return objects(dig(exchange, "response", "output"))
 
 
-def find_stored(id: object, earlier: Sequence[JSON]) -> int | None:
-    """The place in `earlier` of the response with this id, unless it was not to be stored."""
-    for index in reversed(range(len(earlier))):
-        stored = dig(earlier[index], "request", "store") is not False
-        if id and stored and dig(earlier[index], "response", "id") == id:
-            return index
-    return None
+def is_stored_as(id: object, exchange: JSON) -> bool:
+    """Whether its response has this id, and the request did not forbid storing it."""
+    if not id or dig(exchange, "request", "store") is False:
+        return False
+    return bool(dig(exchange, "response", "id") == id)
 
 
 def history_of(request: Any, earlier: Sequence[JSON]) -> list[JSON]:
     """All the items that the model gets, with those that the request only points to."""
-    items = _own_items(request)
-    before = earlier
-    while (index := find_stored(dig(request, "previous_response_id"), before)) is not None:
-        request = before[index]["request"]
-        items = [*_own_items(request), *output_of(before[index]), *items]
-        before = before[:index]
-    return [_resolve(item, earlier) for item in items]
+    parts = [_own_items(request)]
+    for exchange in reversed(earlier):
+        if is_stored_as(dig(request, "previous_response_id"), exchange):
+            request = exchange["request"]
+            parts += [output_of(exchange), _own_items(request)]
+    return [_resolve(item, earlier) for part in reversed(parts) for item in part]
 
 
 def _own_items(request: Any) -> list[JSON]:
@@ -113,16 +110,24 @@ def response_to_chat(body: Any) -> Any:
     if body.get("status") == "incomplete":
         filtered = dig(body, "incomplete_details", "reason") == "content_filter"
         finish_reason = "content_filter" if filtered else "length"
-    return common.chat_response(body, message, finish_reason)
+    counts = body.get("usage")
+    cached = dig(counts, "input_tokens_details", "cached_tokens")
+    usage = common.chat_usage(dig(counts, "input_tokens"), dig(counts, "output_tokens"), cached)
+    return common.chat_response(body, message, finish_reason, usage)
 
 
 def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JSON:
     number = _next_number(request, earlier)
     cut = _CUT_SHORT.get(str(dig(body, "choices", 0, "finish_reason")))
-    usage = common.usage_from_chat(body)
-    usage["total_tokens"] = usage["input_tokens"] + usage["output_tokens"]
-    usage["input_tokens_details"] = {"cached_tokens": 0}
-    usage["output_tokens_details"] = {"reasoning_tokens": 0}
+    cached = count(body, "prompt_tokens_details", "cached_tokens")
+    reasoning = count(body, "completion_tokens_details", "reasoning_tokens")
+    usage = {
+        "input_tokens": count(body, "prompt_tokens"),
+        "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": 0},
+        "output_tokens": count(body, "completion_tokens"),
+        "output_tokens_details": {"reasoning_tokens": reasoning},
+        "total_tokens": count(body, "total_tokens"),
+    }
     return {
         "id": f"resp_{number}",
         "object": "response",
@@ -131,6 +136,9 @@ def response_from_chat(body: JSON, request: JSON, earlier: Sequence[JSON]) -> JS
         "status": "incomplete" if cut else "completed",
         **({"incomplete_details": {"reason": cut}} if cut else {}),
         "output": list(_items_of(reply_of(body), number)),
+        "tools": request.get("tools") or [],
+        "tool_choice": request.get("tool_choice") or "auto",
+        "parallel_tool_calls": request.get("parallel_tool_calls") is not False,
         "usage": usage,
     }
 
@@ -209,3 +217,8 @@ def _text_events(item: JSON, place: JSON) -> Iterator[tuple[str, JSON]]:
         else:
             yield "content_part.added", {**here, "part": part}
         yield "content_part.done", {**here, "part": part}
+
+
+def joined(events: list[JSON]) -> JSON | None:
+    endings = ("response.completed", "response.incomplete", "response.failed")
+    return next((event.get("response") for event in events if event.get("type") in endings), None)
