@@ -36,6 +36,12 @@ AREAS = {
         "agent_tutor/demos/testing.py",
         "agent_tutor/demos/subagent.py",
     ],
+    "design": [
+        "agent_tutor/demos/structured.py",
+        "agent_tutor/demos/tool_design.py",
+        "agent_tutor/exercises/lessons/structured.py",
+        "agent_tutor/exercises/lessons/tool_design.py",
+    ],
     "view": ["agent_tutor/model/scene.py", "agent_tutor/model/timeline.py"],
     "model": [
         "agent_tutor/model/**/*.py",
