@@ -1,75 +1,58 @@
-"""Finding and reading the .env file, which holds settings as NAME=value lines."""
+"""Reading a .env file, which holds settings as NAME=value lines."""
 
 import codecs
+import contextlib
 import io
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
-from dotenv import dotenv_values
+from dotenv.parser import Binding, parse_stream
 
-# For each setting: its value, and where it came from.
-# For example: {"OPENAI_MODEL": ("qwen3:8b", "the environment")}
-Found = dict[str, tuple[str, str]]
-
-_OUR_PREFIXES = ("OPENAI_", "AGENT_")
 # The name at the start of a line such as `export OPENAI_MODEL=qwen3:8b`.
-_NAME_AT_LINE_START = re.compile(r"^ *(?:export )?((?:OPENAI_|AGENT_SHELL)[A-Z_]*)\b", re.MULTILINE)
+_OUR_NAME = re.compile(r"\s*(?:export )?((?:OPENAI_|AGENT_SHELL)[A-Z_]*)\b")
 
 
 class BadSettings(Exception):
-    """A setting or a flag that the user has to fix."""
+    """A setting that the user has to fix."""
 
 
-def find_dotenv() -> Found:
-    """The settings in one .env file: the first that has an OPENAI_ setting.
-
-    If no file has one, a file that holds only AGENT_SHELL is used.
-    """
-    chapter = Path(__file__).resolve().parent
-    fallback: Found = {}
-    for folder in (chapter, chapter.parent, Path.cwd()):
-        found = read_dotenv(folder / ".env")
-        if any(name.startswith("OPENAI_") for name in found):
-            return found
-        if not fallback:
-            fallback = found
-    return fallback
-
-
-def read_dotenv(file: Path) -> Found:
-    """Our settings in this file. A file that does not exist has none."""
+def read_dotenv(file: Path) -> dict[str, str]:
+    """The variables in the file, as they are written. A file that does not exist has none."""
     try:
-        if not file.is_file():
-            return {}
-        text = _decode(file.read_bytes())
+        lines = _parse(file)
     except OSError as error:
         raise BadSettings(f"Cannot read {file}: {error}") from error
 
-    values = dotenv_values(stream=io.StringIO(text))
-    # dotenv skips a line that it cannot parse. We stop instead: if the line were AGENT_SHELL,
-    # commands would run outside the sandbox that it names.
-    for name in _NAME_AT_LINE_START.findall(text):
-        if values.get(name) is None:
-            raise BadSettings(f"{name} in {file} must be written as {name}=value.")
-    return pick(values, str(file))
+    variables = {}
+    for line in lines:
+        ours = _OUR_NAME.match(line.original.string)
+        if line.key and line.value is not None:
+            variables[line.key] = line.value
+        if ours and (line.key != ours[1] or line.value is None):
+            # To skip the line would be dangerous. If it were AGENT_SHELL, commands would run
+            # outside the sandbox that it names.
+            raise BadSettings(f"{ours[1]} in {file} must be written as {ours[1]}=value.")
+    return variables
 
 
-def pick(values: Mapping[str, str | None], source: str) -> Found:
-    """Our settings among these variables, trimmed. An empty value counts as not set."""
-    found: Found = {}
-    for name, value in values.items():
-        trimmed = (value or "").strip()
-        if name.startswith(_OUR_PREFIXES) and trimmed:
-            found[name] = (trimmed, source)
-    return found
+def readable_variables(file: Path) -> list[tuple[str, str]]:
+    """Whatever can be read from the file. This is for masking, so a bad line is no error."""
+    variables = []
+    with contextlib.suppress(OSError):
+        for line in _parse(file):
+            if line.key and line.value:
+                variables.append((line.key, line.value))
+    return variables
 
 
-def _decode(data: bytes) -> str:
-    """The text of a .env file, as Windows programs save it too."""
+def _parse(file: Path) -> list[Binding]:
+    if not file.is_file():
+        return []
+    data = file.read_bytes()
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"  # what PowerShell's > writes
     else:
         encoding = "utf-8-sig"  # UTF-8, with or without Notepad's byte order mark (BOM)
     text = data.decode(encoding, errors="replace")  # a comment in GBK does no harm
-    return text.replace("\0", "")  # PowerShell's >> appends UTF-16, even to a UTF-8 file
+    text = text.replace("\0", "")  # PowerShell's >> appends UTF-16, even to a UTF-8 file
+    return list(parse_stream(io.StringIO(text)))

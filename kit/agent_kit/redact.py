@@ -1,54 +1,70 @@
 """Masking (redacting) secrets, so that they reach neither the screen, a trace nor the model."""
 
-import functools
 import json
-import os
 import re
+from collections.abc import Iterable
 
-from agent_kit.env_file import BadSettings, find_dotenv, pick
-
-MASK = "***"
-
-_SHORTEST_SECRET = 8  # characters. To mask a shorter key would damage ordinary text.
+_NAME_OF_A_KEY = re.compile(r"API_?KEY$|ADMIN_KEY$|AUTH_TOKEN$", re.IGNORECASE)
+_LOGIN_IN_URL = re.compile(r"//([^/]*)@")  # the me:password in https://me:password@host
+_SHORTEST_KEY = 8  # characters. To mask a shorter key would damage ordinary text.
 _LONG_KEY = 20  # characters. A provider's key has at least this many.
 _COUNTING = "01234567890123456789"
-_LOGIN_IN_URL = re.compile(r"//[^/]*@")  # the //me:password@ in https://me:password@host
 
 
-def hide(text: str) -> str:
-    """The text with each secret masked: "key = sk-3f9a71c2" becomes "key = ***"."""
-    for secret, mask in masks().items():
-        if secret.isdecimal() and len(secret) < _LONG_KEY:
-            # The same digits inside a longer number, such as a timestamp, are not the key.
-            text = re.sub(rf"(?<!\d){secret}(?!\d)", mask, text)
-        else:
-            text = text.replace(secret, mask)
-    return text
+class Secrets:
+    """The secrets among some variables, which are given as (name, value) pairs."""
 
+    def __init__(self, variables: Iterable[tuple[str, str]] = ()) -> None:
+        self._variables = list(variables)
+        self._masks: dict[str, str] = {}  # each secret, and what is shown in its place
+        for name, value in self._variables:
+            self._add(name, value.strip())
 
-@functools.cache
-def masks() -> dict[str, str]:
-    """Each secret, and what is shown in its place.
+        # One regular expression finds them all. Longest first, in case one is a part of another.
+        longest_first = sorted(self._masks, key=len, reverse=True)
+        self._pattern = re.compile("|".join(_pattern_for(secret) for secret in longest_first))
 
-    Both the environment and .env count: a key that is not in use is still a secret.
-    """
-    try:
-        from_file = find_dotenv()
-    except BadSettings:
-        from_file = {}  # load_settings() reports this, and printing its message calls hide()
-    from_environment = pick(os.environ, "the environment")
+    def _add(self, name: str, value: str) -> None:
+        mask = f"[REDACTED:{name}]"
+        if _NAME_OF_A_KEY.search(name) and not _is_placeholder(value):
+            self._masks.setdefault(value, mask)
+            self._masks.setdefault(json.dumps(value)[1:-1], mask)  # JSON escapes each " and \
+        if name.endswith("_BASE_URL"):
+            for login in _LOGIN_IN_URL.findall(value):
+                self._masks.setdefault(f"//{login}@", f"//{mask}@")
 
-    secrets = {}
-    for name, (value, _source) in [*from_environment.items(), *from_file.items()]:
-        if name == "OPENAI_API_KEY" and not _is_placeholder(value):
-            secrets[value] = MASK
-            secrets[json.dumps(value)[1:-1]] = MASK  # in JSON, each " and \ gets a backslash
-        for login in _LOGIN_IN_URL.findall(value):
-            secrets[login] = f"//{MASK}@"
+    def plus(self, variables: Iterable[tuple[str, str]]) -> "Secrets":
+        """These secrets, and those among some more variables."""
+        return Secrets([*self._variables, *variables])
 
-    # Longest first, in case one secret is a part of another.
-    longest_first = sorted(secrets, key=len, reverse=True)
-    return {secret: secrets[secret] for secret in longest_first}
+    def hide(self, text: str) -> str:
+        """The text with each secret masked: sk-3f9a71c2 becomes [REDACTED:OPENAI_API_KEY]."""
+        if not self._masks:
+            return text
+        return self._pattern.sub(lambda secret: self._masks[secret[0]], text)
+
+    def mask_in(self, text: str) -> str:
+        """A mask that is in the text and stands for a real secret, or "" if there is none."""
+        for replacement in self._masks.values():
+            mask = replacement.strip("/@")
+            if mask in text:
+                return mask
+        return ""
+
+    def safe_length(self, text: str) -> int:
+        """How much of an unfinished text can be masked now. The rest may be a secret's start."""
+        if not self._masks:
+            return len(text)
+        length = len(text)
+        for secret in self._masks:
+            for start in range(max(len(text) - len(secret), 0), length):
+                if secret.startswith(text[start:]):
+                    length = start
+                    break
+        for whole_secret in self._pattern.finditer(text):
+            if whole_secret.start() < length < whole_secret.end():  # never cut through one
+                return whole_secret.start()
+        return length
 
 
 def is_example_key(key: str) -> bool:
@@ -56,12 +72,18 @@ def is_example_key(key: str) -> bool:
     return bool(re.search(r"your.*key", key, re.IGNORECASE))
 
 
+def _pattern_for(secret: str) -> str:
+    if secret.isdecimal() and len(secret) < _LONG_KEY:
+        return rf"(?<!\d){secret}(?!\d)"  # the same digits inside a longer number are not the key
+    return re.escape(secret)
+
+
 def _is_placeholder(key: str) -> bool:
     """A local server takes any key, so people type ollama, lm-studio, EMPTY or 12345678.
 
     Such a key is no secret, and the same characters also appear in ordinary files.
     """
-    if len(key) < _SHORTEST_SECRET or is_example_key(key):
+    if len(key) < _SHORTEST_KEY or " " in key or is_example_key(key):
         return True
     if len(key) >= _LONG_KEY:
         return False

@@ -1,26 +1,29 @@
-"""Settings: each comes from the environment, or else from a .env file, and is checked once."""
+"""Settings: each comes from the environment, or else from a .env file.
 
-import functools
+One rule keeps your key safe: it goes only to the URL that you gave it for. Remember that the .env
+in the current folder may be someone else's, because it may have come with their project.
+"""
+
 import json
 import os
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from agent_kit.compat import FORMS, NO_SECRET, URL
-from agent_kit.env_file import BadSettings, Found, find_dotenv, pick, read_dotenv
-from agent_kit.redact import hide, is_example_key, masks
+from dotenv.main import resolve_variables
 
-# What other files may import from here. Only the first line's names are defined in this file.
-__all__ = [
-    "REQUIRED", "WAYS_FORWARD", "extra_body", "find_settings", "load_settings",
-    "BadSettings", "Found", "find_dotenv", "pick", "read_dotenv",
-    "hide", "masks", "FORMS", "NO_SECRET", "URL",
-]  # fmt: skip
+from agent_kit.env_file import BadSettings, read_dotenv, readable_variables
+from agent_kit.redact import Secrets, is_example_key
 
-REQUIRED = ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]
+URL = "OPENAI_BASE_URL"
+KEY = "OPENAI_API_KEY"
+REQUIRED = [URL, KEY, "OPENAI_MODEL"]
+ENVIRONMENT = "the environment"
 WAYS_FORWARD = """
 No key yet? Watch the offline demo, whose replies are scripted:
-  python -m agent_tutor demo
+  python -m agent_tutor demo kit
 Or put three lines like these in .env. docs/providers.md has other providers.
   OPENAI_BASE_URL=https://api.deepseek.com  # for Ollama: http://localhost:11434/v1
   OPENAI_API_KEY=sk-your-api-key-here       # for Ollama: ollama
@@ -30,60 +33,142 @@ _CURLY_QUOTES = "“”‘’"  # a Chinese input method types these in place of
 _LONGEST_TIMEOUT = 1_000_000_000  # seconds. The operating system refuses much more.
 
 
-@functools.cache
-def load_settings() -> dict[str, str]:
-    """Each setting's value. Raises BadSettings if one is missing or has the wrong form."""
-    found = find_settings()
-    missing = [name for name in REQUIRED if name not in found]
+@dataclass
+class Settings:
+    """Each setting's value, and its source: the environment, or the path of a .env file."""
+
+    secrets: Secrets
+    values: dict[str, str] = field(default_factory=dict, repr=False)  # repr would show the key
+    sources: dict[str, str] = field(default_factory=dict)
+
+    def update(self, values: Mapping[str, str], source: str) -> None:
+        for name, value in values.items():
+            self.values[name] = value
+            self.sources[name] = source
+
+    def extra_body(self) -> dict[str, object]:
+        """The fields that the user wants added to every request, such as {"max_tokens": 8000}."""
+        return dict(json.loads(self.values.get("OPENAI_EXTRA_BODY", "{}")))
+
+
+def load_settings(
+    folders: Sequence[Path] | None = None, given: Mapping[str, str] | None = None
+) -> Settings:
+    """The settings, checked. Those `given` to Model() win over all others."""
+    settings = find_settings(folders)
+    given = _ours(given or {})
+    if URL in given:
+        if KEY not in given:
+            raise BadSettings("Model(url=...) needs key= too: your other key is not for that URL.")
+        settings.values.pop("OPENAI_EXTRA_BODY", None)  # it was meant for another provider
+    settings.update(given, "Model()")
+    settings.secrets = settings.secrets.plus(given.items())
+
+    _check_current_folder(settings)
+    missing = [name for name in REQUIRED if name not in settings.values]
     if missing:
         names = ", ".join(missing)
         raise BadSettings(f"Missing from the environment and .env: {names}\n{WAYS_FORWARD}")
-
-    settings = {}
-    for name, (value, source) in found.items():
+    for name, value in settings.values.items():
         expected = _expected_instead(name, value)
         if expected:
-            raise BadSettings(f"Check {name} in {source}: it must be {expected}.")
-        settings[name] = value
+            raise BadSettings(f"Check {name} in {settings.sources[name]}: it must be {expected}.")
     return settings
 
 
-def find_settings() -> Found:
-    """Each setting's value and where it came from, not yet checked."""
-    from_environment = pick(os.environ, "the environment")
-    from_file = find_dotenv()
+def find_settings(folders: Sequence[Path] | None = None) -> Settings:
+    """The settings, not yet checked. `folders` are the places to look for .env, in order."""
+    if folders is None:
+        kit = Path(__file__).resolve().parent.parent
+        folders = [kit, kit.parent, Path.cwd()]
+    files = [folder.resolve() / ".env" for folder in folders]
+    file, from_file = _choose_file(files)
+    from_environment = _ours(os.environ)
 
-    # The key follows the URL: an old key left in the shell must not go to the host in .env.
-    url_is_from_file = "OPENAI_BASE_URL" in from_file and "OPENAI_BASE_URL" not in from_environment
-    if url_is_from_file and "OPENAI_API_KEY" in from_file:
-        from_environment.pop("OPENAI_API_KEY", None)
+    # A key that stands beside one URL is not sent to another.
+    if URL in from_environment:
+        if URL in from_file and from_file[URL] != from_environment[URL]:
+            from_file.pop(KEY, None)
+    elif URL in from_file and (KEY in from_file or _is_in_current_folder(file)):
+        from_environment.pop(KEY, None)
 
-    return from_file | from_environment  # where both have a setting, the right side wins
-
-
-def extra_body() -> dict[str, object]:
-    """The fields that the user wants added to every request, such as {"max_tokens": 8000}."""
-    problem = 'OPENAI_EXTRA_BODY must be a JSON object, like {"seed": 1}.'
-    try:
-        body = json.loads(load_settings().get("OPENAI_EXTRA_BODY", "{}"))
-    except ValueError as error:
-        raise BadSettings(f"{problem} It is not valid JSON: {error}") from error
-    if not isinstance(body, dict):
-        raise BadSettings(problem)
-    return body
+    variables = [*os.environ.items(), *from_file.items()]
+    for each_file in files:  # a key that is not in use is still a secret
+        variables += readable_variables(each_file)
+    settings = Settings(Secrets(variables))
+    settings.update(from_file, file)
+    settings.update(from_environment, ENVIRONMENT)
+    return settings
 
 
-def _expected_instead(name: str, value: str) -> str | None:
-    """What the setting should look like, or None if its value is fine."""
-    if name == "OPENAI_BASE_URL" and not _is_url(value):
+def _choose_file(files: list[Path]) -> tuple[str, dict[str, str]]:
+    """The first file with an OPENAI_ setting, or else with AGENT_SHELL; and its settings."""
+    fallback: tuple[str, dict[str, str]] = ("", {})
+    for file in files:
+        found = _read_settings(file)
+        if any(name.startswith("OPENAI_") for name in found):
+            return str(file), found
+        if found and not fallback[1]:
+            fallback = (str(file), found)
+    return fallback
+
+
+def _read_settings(file: Path) -> dict[str, str]:
+    written = read_dotenv(file)
+    variables = dict(resolve_variables(written.items(), override=True))  # fills in each ${NAME}
+    if _is_in_current_folder(str(file)):
+        # OPENAI_API_KEY=${OPENAI_API_KEY} would take your key, so such a line stays as written.
+        for name in written:
+            if name.startswith("OPENAI_"):
+                variables[name] = written[name]
+    return _ours(variables)
+
+
+def _ours(variables: Mapping[str, str | None]) -> dict[str, str]:
+    """Our settings among these variables, trimmed. An empty value counts as not set."""
+    found = {}
+    for name, value in variables.items():
+        trimmed = (value or "").strip()
+        if name.startswith(("OPENAI_", "AGENT_")) and trimmed:
+            found[name] = trimmed
+    return found
+
+
+def _is_in_current_folder(source: str) -> bool:
+    return source == str(Path.cwd().resolve() / ".env")
+
+
+def _check_current_folder(settings: Settings) -> None:
+    """A .env in the current folder may use nothing that is yours."""
+    url_source = settings.sources.get(URL, "")
+    if _is_in_current_folder(url_source) and settings.sources.get(KEY) != url_source:
+        raise BadSettings(
+            f"{url_source} sets {URL}, so {KEY} must come from that file too. "
+            "A key from elsewhere is not sent to a URL that a project chose.\n"
+            f"If the file is yours, add the key to it, or set {URL} in the environment."
+        )
+    for name, value in settings.values.items():
+        source = settings.sources[name]
+        if "${" in value and _is_in_current_folder(source):
+            raise BadSettings(
+                f"Check {name} in {source}: write the value itself. "
+                "A .env in the current folder may not read your variables with ${...}."
+            )
+
+
+def _expected_instead(name: str, value: str) -> str:
+    """What the setting should look like, or "" if its value is fine."""
+    if name == URL and not _is_url(value):
         return "a URL such as https://host/v1 or http://host:8000/v1"
-    if name == "OPENAI_API_KEY" and (is_example_key(value) or not _is_visible_ascii(value)):
+    if name == KEY and (is_example_key(value) or not _is_visible_ascii(value)):
         return "your own key: ASCII, no spaces or curly quotes"
-    if name == "OPENAI_MODEL" and any(quote in value for quote in _CURLY_QUOTES):
-        return "a model's name, without curly quotes"
+    if name == "OPENAI_MODEL" and not _is_name(value):
+        return "a model's name on one line, without curly quotes"
     if name == "OPENAI_TIMEOUT" and not _is_seconds(value):
         return "a number of seconds above 0"
-    return None
+    if name == "OPENAI_EXTRA_BODY" and not _is_json_object(value):
+        return 'a JSON object, like {"seed": 1}'
+    return ""
 
 
 def _is_url(text: str) -> bool:
@@ -103,8 +188,19 @@ def _is_visible_ascii(text: str) -> bool:
     return text.isascii() and text.isprintable() and " " not in text
 
 
+def _is_name(text: str) -> bool:
+    return text.isprintable() and not any(quote in text for quote in _CURLY_QUOTES)
+
+
 def _is_seconds(text: str) -> bool:
     try:
         return 0 < float(text) < _LONGEST_TIMEOUT
     except ValueError:
+        return False
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
         return False

@@ -11,8 +11,6 @@ import sys
 import time
 import unicodedata
 
-from agent_kit.redact import hide
-
 if sys.platform == "win32":
     import msvcrt
 else:
@@ -26,10 +24,11 @@ UNSAFE = {"Cc", "Cf", "Zl", "Zp"}
 HARMLESS = "\n\t\u200c\u200d"  # the last two control how letters and emoji are joined
 
 _PASTE_GAP = 0.03  # seconds. A long paste arrives in pieces, at most this far apart.
+_QUIET_SECONDS = 0.1  # this long without input means that a paste has ended
 _STDIN = 0  # the operating system's number (file descriptor) for the standard input
 
 
-def set_up_terminal() -> None:
+def set_up() -> None:
     """Make it safe to print any text, and comfortable to type it. Call this once, at the start."""
     for stream in (sys.stdout, sys.stderr):
         if not isinstance(stream, io.TextIOWrapper):
@@ -50,14 +49,14 @@ def set_up_terminal() -> None:
 # Printing
 
 
-def show(answer: str) -> None:
-    """Print the answer, on stdout."""
-    print(printable(answer.replace("\r\n", "\n")), flush=True)
+def show(answer: str, end: str = "\n") -> None:
+    """Print the answer, or a piece of it, on stdout."""
+    print(printable(answer.replace("\r\n", "\n")), end=end, flush=True)
 
 
 def note(text: str, end: str = "\n") -> None:
-    """Print anything that is not the answer, on stderr, with secrets masked."""
-    print(printable(hide(text)), end=end, file=sys.stderr, flush=True)
+    """Print anything that is not the answer, on stderr."""
+    print(printable(text), end=end, file=sys.stderr, flush=True)
 
 
 def printable(text: str) -> str:
@@ -69,14 +68,6 @@ def printable(text: str) -> str:
     return text.translate(escapes)
 
 
-def brief(text: str, width: int = 160) -> str:
-    """The text on one line, truncated to `width` characters."""
-    line = " ".join(text.split())
-    if len(line) <= width:
-        return line
-    return line[:width] + " ..."
-
-
 # Reading
 
 
@@ -86,6 +77,16 @@ def ask_until_answered(prompt: str) -> str:
         typed = ask(prompt)
         if typed:
             return typed
+
+
+def ask_afresh(prompt: str) -> str:
+    """Like ask(), but what was typed before the prompt appeared cannot be the answer."""
+    while more_is_waiting(_QUIET_SECONDS, discard=True):
+        pass
+    try:
+        return ask(prompt)
+    except EOFError:  # nobody is there
+        return ""
 
 
 def ask(prompt: str) -> str:

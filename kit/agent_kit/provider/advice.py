@@ -10,17 +10,27 @@ PARSER = (
     "llama.cpp needs --jinja, and vLLM needs --enable-auto-tool-choice and --tool-call-parser."
 )
 FULL = (
-    "The context is full. Type /clear to empty the history. "
+    "The context is full. Type /clear to empty the history (in Python, use a new Session). "
     "extras/compaction shows how to make it shorter instead."
 )
-STREAM = (
-    'This program does no streaming. Put "stream": false in OPENAI_EXTRA_BODY '
-    '(for Qwen, "enable_thinking": false), or use extras/streaming.'
+STREAM = "This model or server wants to stream. Add --stream (in Python, stream=True)."
+CREDIT = "Add credit to the account behind OPENAI_API_KEY. A Coding Plan is not API credit."
+RESPONSES = (
+    "This model takes tools only on OpenAI's Responses API. "
+    "Set OPENAI_MODEL to another model, or see extras/responses."
+)
+NO_REASONING = (
+    'Set OPENAI_EXTRA_BODY={"reasoning_effort":"none"}. '
+    "If the model refuses that too, it needs the Responses API: see extras/responses."
 )
 HISTORY = (
     "The server refused the history; -v shows it. Each tool call needs one result right after it. "
     "Each assistant message must go back with all its fields, so check that no gateway drops any."
 )
+
+# How GLM, Kimi, OpenAI and Qwen say that the account is empty. "insufficient_quota" is not here,
+# because Qwen also uses it for a limit per minute.
+NO_CREDIT = r'"code": ?"?1113\b|exceeded_current_quota_error|credit_balance_exhausted|Arrearage'
 
 # Each entry is a regular expression to search for, and the advice. The first match wins, so the
 # four groups go from the most certain sign to the least certain.
@@ -31,7 +41,7 @@ ADVICE = {
     #
     # 2. The HTTP status has only one meaning. The failure looks like "HTTP 401: ...".
     r"HTTP 401|API.key.(not valid|invalid)": "Check OPENAI_API_KEY: use a key from the provider.",
-    r"HTTP 402": "Add credit to the account behind OPENAI_API_KEY.",
+    rf"HTTP 402|{NO_CREDIT}": CREDIT,
     r"HTTP 403": "Check that OPENAI_API_KEY may use OPENAI_MODEL, and from your region.",
     r"HTTP 429|rate.limit": "Wait a minute, or check the quota of OPENAI_API_KEY.",
     # The body starts with "<", as HTML does.
@@ -40,17 +50,25 @@ ADVICE = {
     # 3. The server's own words name the cause. llama.cpp sends the first two with status 500.
     # "This model's maximum context length is 8192 tokens"
     r"context.(length|size|window)|range of input|prompt (is )?too long|token (limit|count)": FULL,
+    r"prompt ?超长": FULL,
+    # "Function tools with reasoning_effort are not supported for gpt-6-sol ... /v1/responses"
+    r"tools.*(gpt-6-astra|gpt-6\.1-sol)|reasoning_effort.{0,40}not support\W+none": RESPONSES,
+    r"tools.*reasoning_effort": NO_REASONING,
+    r"/v1/responses|Responses API": RESPONSES,
     # "This model does not support tools"
     r"tool.(parser|choice)|jinja|support (tools|function)|call(s|ing) \w+ not support": PARSER,
+    r"stream broke off": "No call in it was run. Try again, or go without --stream.",
     # Any other status from 500 up is the server's own fault, whatever its words are.
     r"HTTP 5": "The server has a problem. Try again later, or check OPENAI_BASE_URL.",
+    # "Unknown parameter: stream_options"
+    r"stream_options": "This server refuses an option of streaming. Go without --stream.",
     # "This model only supports stream mode", or the body is a stream: lines of "data: {...}"
     r'("|\\n)data: ?[{[]|\bstream': STREAM,
     # "Unsupported parameter", "Unrecognized request argument"
     r"\bun\w+ (request )?(argum|param)|temperature": "Take that option out of OPENAI_EXTRA_BODY.",
-    r"reasoning_effort": 'Set OPENAI_EXTRA_BODY={"reasoning_effort":"none"}',
+    r"reasoning_effort": NO_REASONING,
     # "The model `x` does not exist"
-    r"model.{0,80}(not.found|not.exist)|invalid.model": (
+    r"model.{0,80}(not.found|not.exist)|invalid.model|模型不存在": (
         "Set OPENAI_MODEL to a name from the provider's list of models."
     ),
     #

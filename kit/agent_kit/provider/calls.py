@@ -7,66 +7,52 @@ A well-formed call looks like this. Note that `arguments` is a string that holds
 """
 
 import json
+import re
 import secrets
 
-from agent_kit.compat import BARE, MARKUP, NAMED, NO_SENTENCE, QUOTED, TAG  # noqa: F401 (see compat.py)
 from agent_kit.provider.advice import PARSER
 from agent_kit.provider.markup import has_call
-from agent_kit.provider.reply import JSON, NoAnswer, fields, text_of
-from agent_kit.terminal import note
-from agent_kit.tools.errors import Malformed
+from agent_kit.provider.reply import NoAnswer, Reply, fields
+from agent_kit.tools.table import JSON, Malformed
 
 _ID_LENGTH = 9  # Mistral takes only ids of 9 letters and digits
+_NAME_LENGTH = 64  # the longest name that providers take
 _EXCERPT_LENGTH = 60  # characters of bad arguments that an error quotes
 
 
-def repair(reply: JSON, tools: list[JSON] | None = None) -> JSON:
-    """Normalise the reply's calls: each gets a unique id, a name, and arguments as a string.
+def repair(reply: Reply, tool_names: list[str]) -> None:
+    """Give each call in the reply a unique id, a name, and its arguments as a string.
 
-    Every other field is kept. Raises NoAnswer if a call to one of `tools` came as text.
+    Every other field is kept. Raises NoAnswer if a call came as text.
     """
-    if not wants_a_tool(reply, tools):
-        return reply
-    text = text_of(reply).strip()
-    if text:
-        note(f"[text]   {text}")
-    if not isinstance(reply.get("tool_calls"), list):
-        raise NoAnswer(f"The call came as text, so it was not run.\n{PARSER}")
+    entries = reply.message.get("tool_calls")
+    if entries is None and not has_call(reply.text, tool_names):
+        return
+    if not isinstance(entries, list):
+        raise NoAnswer(f"The call came as text, so it was not run:\n{reply.text}\n{PARSER}")
 
-    calls: list[JSON] = []
-    for call in reply["tool_calls"]:
-        used_ids = [earlier["id"] for earlier in calls]
-        calls.append(_repair_call(fields(call), used_ids))
-    return {**reply, "tool_calls": calls}
+    calls: dict[str, JSON] = {}  # by their ids
+    for entry in entries:
+        call = fields(entry)
+        call_id = call.get("id")
+        if not isinstance(call_id, str) or not call_id.isprintable() or call_id in ("", *calls):
+            call_id = secrets.token_hex()[:_ID_LENGTH]
+        function = _repair_function(fields(call.get("function")), reply.was_cut)
+        calls[call_id] = {**call, "id": call_id, "type": "function", "function": function}
+    reply.message["tool_calls"] = list(calls.values())
 
 
-def _repair_call(call: JSON, used_ids: list[str]) -> JSON:
-    call_id = call.get("id")
-    if not isinstance(call_id, str) or call_id == "" or call_id in used_ids:
-        call_id = secrets.token_hex()[:_ID_LENGTH]
-
-    function = fields(call.get("function"))
+def _repair_function(function: JSON, was_cut: bool) -> JSON:
     name = str(function.get("name") or "").strip()
-    function["name"] = name or "unnamed"  # no tool has this name, so the model gets an error
-
-    arguments = function.get("arguments") or {}
-    if not isinstance(arguments, str):  # llama.cpp has sent an object here
-        function["arguments"] = json.dumps(arguments, ensure_ascii=False)
-
-    return {**call, "id": call_id, "type": "function", "function": function}
-
-
-def wants_a_tool(reply: JSON, tools: list[JSON] | None = None) -> bool:
-    """Does the reply call a tool, either in `tool_calls` or as markup in its text?
-
-    Pass `tools`, the list that the request had. Without it, markup with any name counts.
-    """
-    if "tool_calls" in reply:
-        return True
-    if tools is None:
-        return has_call(text_of(reply), tool_names=None)
-    tool_names = [tool["function"]["name"] for tool in tools]
-    return has_call(text_of(reply), tool_names)
+    arguments = function.get("arguments")
+    if not arguments:
+        # This means "no arguments", unless the reply was cut before they began. Then we leave
+        # them invalid, so that the call does not run.
+        arguments = "" if was_cut else "{}"
+    elif not isinstance(arguments, str):  # llama.cpp has sent an object here
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    # No tool is called "unnamed", so the model gets an error.
+    return {**function, "name": name or "unnamed", "arguments": arguments}
 
 
 def parse(text: str) -> JSON:
@@ -88,27 +74,22 @@ def parse(text: str) -> JSON:
     return arguments
 
 
-def echo(reply: JSON) -> JSON:
-    """The reply as it goes into the history, to be sent back with every later request.
+def echo(message: JSON) -> JSON:
+    """A message with calls, as it goes into the history to be sent with every later request.
 
     It keeps all its fields, because providers check some that we never read.
     """
-    if "tool_calls" not in reply:
-        return reply
-    calls = [sendable(call) for call in reply["tool_calls"]]
-    return {**reply, "tool_calls": calls}
+    calls = [_sendable(call) for call in message["tool_calls"]]
+    return {**message, "tool_calls": calls}
 
 
-def sendable(call: JSON) -> JSON:
-    """The call, with "{}" in place of broken arguments, which would fail every later request."""
+def _sendable(call: JSON) -> JSON:
+    """The call, without a name or arguments that would make every later request fail."""
+    function = dict(call["function"])
+    # Models invent names such as multi_tool_use.parallel, and providers refuse the dot.
+    function["name"] = re.sub(r"[^A-Za-z0-9_-]", "_", function["name"])[:_NAME_LENGTH]
     try:
-        parse(call["function"]["arguments"])
+        parse(function["arguments"])
     except Malformed:
-        function = {**call["function"], "arguments": "{}"}
-        return {**call, "function": function}
-    return call
-
-
-def mend(reply: JSON) -> JSON:
-    """Another name for repair(), kept for programs written for an earlier release."""
-    return repair(reply)
+        function["arguments"] = "{}"
+    return {**call, "function": function}

@@ -51,15 +51,15 @@ _JSON_START = re.compile(r'\{\s*"(name|arguments|parameters|type|id)"')
 _JSON_CALL_START = re.compile(r'\{\s*"name": *"([\w.-]+)",\s*"(arguments|parameters)":')
 
 
-def has_call(text: str, tool_names: list[str] | None) -> bool:
-    """Does this text hold a call? If the caller has no `tool_names` to give, any name counts."""
+def has_call(text: str, tool_names: list[str]) -> bool:
+    """Does this text hold a call?"""
     text = text.strip()
     for quote in _QUOTES:
         text = quote.sub("(quoted)", text)
     return _has_tagged_call(text, tool_names) or _has_json_call(text, tool_names)
 
 
-def _has_tagged_call(text: str, tool_names: list[str] | None) -> bool:
+def _has_tagged_call(text: str, tool_names: list[str]) -> bool:
     """Look for a tag such as <tool_call>, with a tool's name in it or soon after it."""
     for tag in _CALL_TAG.finditer(text):
         # A reply that opens with a tag needs no name: it may have been cut off before the name.
@@ -72,25 +72,22 @@ def _has_tagged_call(text: str, tool_names: list[str] | None) -> bool:
     return False
 
 
-def _names_a_tool(markup: str, tool_names: list[str] | None) -> bool:
+def _names_a_tool(markup: str, tool_names: list[str]) -> bool:
     for place in _NAME_PLACES:
         for name in place.findall(markup):
-            if _is_a_tool(name, tool_names):
+            if name in tool_names:
                 return True
     return False
 
 
-def _has_json_call(text: str, tool_names: list[str] | None) -> bool:
+def _has_json_call(text: str, tool_names: list[str]) -> bool:
     """Look for {"name": "read_file", "arguments": {...}}, with its fields in any order."""
-    if tool_names is None and not text.startswith(("{", "[", "<")):
-        return False  # with no names to compare, any JSON example in an answer would count
-
     for start in _JSON_START.finditer(text):
         try:
             name, rest = _read_json_call(text[start.start() :])
         except RecursionError:
             return False  # no call is nested a thousand levels deep
-        if name and _is_a_tool(name, tool_names) and not _goes_on_as_a_sentence(rest):
+        if name in tool_names and not _goes_on_as_a_sentence(rest):
             return True
     return False
 
@@ -108,10 +105,6 @@ def _read_json_call(text: str) -> tuple[str, str]:
     if has_arguments and not only_declares_a_tool:
         return str(value.get("name", "")), text[length:]
     return "", text[length:]
-
-
-def _is_a_tool(name: str, tool_names: list[str] | None) -> bool:
-    return tool_names is None or name in tool_names
 
 
 def _goes_on_as_a_sentence(text: str) -> bool:

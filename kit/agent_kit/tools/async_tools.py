@@ -1,51 +1,68 @@
-"""Getting the result of a tool that is written with `async def` or `yield`.
+"""Running a tool that is written with `async def`, from ordinary code.
 
-To call such a function does not run its body. It returns an object, such as a coroutine or a
-generator, and the body runs only when something awaits that object or loops over it.
+All calls share one event loop. asyncio.run() would close its loop after each call, and break a
+tool's open connections. The loop has no thread of its own: a thread that waits for a call runs it,
+and so it also runs the calls that other threads are waiting for.
 """
 
 import asyncio
 import atexit
+import concurrent.futures
 import contextlib
-import functools
 import inspect
-from collections.abc import AsyncIterator, Awaitable
+import threading
+from collections.abc import AsyncIterable, Awaitable
+
+_LOOP = asyncio.new_event_loop()
+_RUNS_THE_LOOP = threading.Lock()  # only one thread at a time can
 
 
-def run_to_end(returned: object) -> object:
-    """The real result, given what a tool's function returned. What it yields becomes a list."""
-    if inspect.isawaitable(returned):
-        return _wait_for(returned)
-    if inspect.isasyncgen(returned):
-        return _wait_for(_collect(returned))
-    if inspect.isgenerator(returned):
-        return list(returned)
-    return returned
+def wait_for(work: Awaitable[object] | AsyncIterable[object]) -> object:
+    if _inside_async_code():
+        if inspect.iscoroutine(work):
+            work.close()  # or Python warns that it was never awaited
+        raise RuntimeError("From async code, use `await asyncio.to_thread(agent.run, question)`")
 
-
-async def _collect(generator: AsyncIterator[object]) -> list[object]:
-    return [item async for item in generator]
-
-
-def _wait_for(awaitable: Awaitable[object]) -> object:
-    """Run async code from ordinary code. An event loop runs it, as a task that we can cancel."""
-    loop = _event_loop()
-    task = asyncio.ensure_future(awaitable, loop=loop)
+    future = asyncio.run_coroutine_threadsafe(_result_of(work), _LOOP)
     try:
-        return loop.run_until_complete(task)
-    except asyncio.CancelledError as error:  # `except Exception` would not catch this one
-        raise RuntimeError("The tool was cancelled before it finished") from error
+        _run_loop_until(future)
     finally:
-        if not task.done():
+        if not future.done():
             # Ctrl-C. Cancel the tool now, or it would wake up during the next call.
-            task.cancel()
-            with contextlib.suppress(asyncio.CancelledError, Exception):
-                loop.run_until_complete(task)  # lets its `finally` blocks run
+            # The short sleep gives its `finally` blocks time to run.
+            future.cancel()
+            _run_loop_until(asyncio.run_coroutine_threadsafe(asyncio.sleep(0.05), _LOOP))
+    if future.cancelled():
+        raise RuntimeError("The tool was cancelled before it finished")
+    return future.result()
 
 
-@functools.cache
-def _event_loop() -> asyncio.AbstractEventLoop:
-    """One loop for all calls. asyncio.run() would close it, and break a tool's open connections."""
-    loop = asyncio.new_event_loop()
-    atexit.register(loop.close)
-    return loop
+async def _result_of(work: Awaitable[object] | AsyncIterable[object]) -> object:
+    if isinstance(work, Awaitable):
+        return await work
+    return [item async for item in work]
+
+
+def _run_loop_until(future: concurrent.futures.Future[object]) -> None:
+    while not future.done():
+        if _RUNS_THE_LOOP.acquire(timeout=0.005):
+            try:
+                # The tool's own error stays in the future, and wait_for() raises it.
+                with contextlib.suppress(Exception, asyncio.CancelledError):
+                    _LOOP.run_until_complete(asyncio.wrap_future(future, loop=_LOOP))
+            finally:
+                _RUNS_THE_LOOP.release()
+
+
+def _inside_async_code() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+@atexit.register
+def _close_loop() -> None:
+    if not _LOOP.is_running():  # a tool that timed out may still be using it
+        _LOOP.close()

@@ -1,142 +1,175 @@
 """The executor. Every tool call goes through the same steps, and always ends in a result.
 
-The steps: find the tool, check the arguments, ask the user if the tool would change something,
-run it, mask secrets, and truncate a long result. If a step fails, its error is the result.
+The steps: find the tool, check the arguments, call its function, get approval if it returns a
+plan, and run the plan. If a step fails, its error is the result.
 """
 
+import dataclasses
 import inspect
 import json
-import re
-from argparse import Namespace
-from typing import Any
+import traceback
+from collections.abc import Callable
 
-from agent_kit import journal
-from agent_kit.coding.mask import remember_masks
+from agent_kit.events import Reporter, brief
 from agent_kit.provider.calls import parse
-from agent_kit.provider.reply import JSON
-from agent_kit.redact import MASK, hide
-from agent_kit.terminal import brief, note
-from agent_kit.tools.approval import Plan, approve
-from agent_kit.tools.async_tools import run_to_end
-from agent_kit.tools.errors import Malformed, NotAllowed, NotApplicable
+from agent_kit.redact import Secrets
+from agent_kit.session import FINISHED, NOT_RUN, STARTED, Session
+from agent_kit.session_file import SessionError
+from agent_kit.tools.job import Job, StillRunning
+from agent_kit.tools.results import as_text, for_the_model
 from agent_kit.tools.schema import argument_names, validate
-from agent_kit.tools.table import TABLE
+from agent_kit.tools.table import JSON, Context, Malformed, NotAllowed, Plan, Refusal
 
-MAX_RESULT = 32_000  # bytes. A result is sent again with every later request.
-_CUT_NOTICE = b"\n[Cut: the middle is missing. Ask for less, as with grep, head or tail.]\n"
-_SHORT_OUTPUT = 160  # characters. Up to this length, the [result] line shows all of the output.
-_LAST_LINES = 5  # how much of a longer output the user sees as well
-_MASK_NOTICE = (
-    f"\n[Masked: {MASK} stands for a secret, such as the API key. The real text is different, "
-    f"so do not copy {MASK} into a file or a command.]"
-)
+_MAX_AT_ONCE = 8  # parallel calls
 
 
-def execute(call: JSON, args: Namespace) -> str:
-    """Carry out one call, and return the text that the model gets as its result."""
-    name = call["function"]["name"]
-    arguments_text = call["function"]["arguments"]
-    description = brief(hide(f"{name} {readable(arguments_text)}"))
-    note(f"[call]   {description}")
+@dataclasses.dataclass
+class _Attempt:
+    """One call, on its way through the steps."""
 
-    try:
-        tool = find(name)
-        arguments = validate(parse(arguments_text), tool["parameters"])
-        with journal.add_if_unfinished(name, description):
-            returned = _call_function(tool, arguments, args)
-        if isinstance(returned, Plan):  # the tool has changed nothing yet
-            approve(returned, args.yes)  # outside the `with`: Ctrl-C here leaves nothing half done
-            with journal.add_if_unfinished(name, description):
-                returned = run_to_end(returned.run())
-        journal.add(name, description)
-        result = _as_text(returned)
-    except (Malformed, NotApplicable, NotAllowed) as error:
-        result = f"Error: {type(error).__name__}: {error}"
-    except Exception as error:  # the model must get a result, whatever happened
-        result = f"Error: {type(error).__name__}: {error}. Try another way, or tell the user."
-
-    remember_masks(result)  # so that a later write can refuse to copy the mask
-    masked = hide(result)
-    note(f"[result] {brief(masked)}")
-    if name == "bash" and len(masked) > _SHORT_OUTPUT:
-        _show_last_lines(masked)
-    if masked != result:
-        masked += _MASK_NOTICE
-    return clip(masked)
+    id: str
+    name: str
+    job: Job | Exception  # the function or the plan that is running, or why nothing could start
+    approved: bool = False
+    seconds: float = 0  # how long the tool itself took, without the wait for approval
 
 
-def find(name: str) -> JSON:
-    """The tool's entry in TABLE."""
-    if name not in TABLE:
-        raise Malformed(f"There is no tool {name!r}. Use one of: {', '.join(TABLE)}.")
-    return TABLE[name]
+class Executor:
+    def __init__(
+        self,
+        table: dict[str, JSON],
+        context: Context,
+        session: Session,
+        approve: Callable[[Plan], bool],
+        reporter: Reporter,
+    ) -> None:
+        self.table = table
+        self.context = context
+        self.session = session
+        self.approve = approve
+        self.reporter = reporter
+        self._seconds: dict[str, float] = {}
 
+    def run(self, calls: list[JSON]) -> None:
+        """Carry out the calls of one reply, and add their results to the session, in order."""
+        for group in self._groups(calls):
+            attempts = [self._start(call) for call in group]
+            for attempt in attempts:
+                self._finish(attempt)
 
-def _call_function(tool: JSON, arguments: JSON, args: Namespace) -> object:
-    function = tool["function"]
-    returned = function(*workspace_for(tool, args), **arguments)
-    return run_to_end(returned)
+    def take_seconds(self) -> dict[str, float]:
+        """How long each call took, by its id, for the calls since this was last asked."""
+        seconds, self._seconds = self._seconds, {}
+        return seconds
 
+    def _groups(self, calls: list[JSON]) -> list[list[JSON]]:
+        """Parallel calls that are neighbours start together. Any other call is a group of one."""
+        groups: list[list[JSON]] = []
+        last_was_parallel = False
+        for call in calls:
+            parallel = self.table.get(call["function"]["name"], {}).get("parallel", False)
+            if parallel and last_was_parallel and len(groups[-1]) < _MAX_AT_ONCE:
+                groups[-1].append(call)
+            else:
+                groups.append([call])
+            last_was_parallel = parallel
+        return groups
 
-def workspace_for(tool: JSON, args: Namespace) -> list[object]:
-    """What the function gets before the model's arguments: [the project folder], or [].
+    def _start(self, call: JSON) -> _Attempt:
+        """Find the tool, check the arguments, and start its function."""
+        name = call["function"]["name"]
+        text = call["function"]["arguments"]
+        self.reporter.tell("call", describe(name, text, self.context.secrets), call)
+        try:
+            tool = self._find(name)
+            arguments = validate(parse(text), tool["parameters"])
+            first = self._first_argument(tool)
+        except Exception as error:
+            return _Attempt(call["id"], name, error)
+        job = self._launch(call["id"], tool, lambda: tool["function"](*first, **arguments))
+        return _Attempt(call["id"], name, job)
 
-    read_file(workspace, path) gets the folder, because `workspace` is not in its schema.
-    add(a, b) does not, because `a` is in its schema.
-    """
-    parameters = list(inspect.signature(tool["function"]).parameters.values())
-    if not parameters:
-        return []
-    first = parameters[0]
-    if first.kind in (first.KEYWORD_ONLY, first.VAR_KEYWORD):  # def f(*, a) or def f(**options)
-        return []
-    if first.name in argument_names(tool["parameters"]):
-        return []
-    return [args.dir]
+    def _find(self, name: str) -> JSON:
+        if name not in self.table:
+            names = ", ".join(self.table) or "(none)"
+            raise Malformed(f"There is no tool {name!r}. Use one of: {names}.")
+        return self.table[name]
 
+    def _first_argument(self, tool: JSON) -> list[object]:
+        """What the function gets before the model's arguments, if its schema leaves a gap there.
 
-def _as_text(returned: object) -> str:
-    """A result has to be text, so anything else is sent as JSON."""
-    if isinstance(returned, str):
+        add(a, b) gets nothing, because `a` is in its schema. read_file(context, path) gets the
+        context. With any other name for that parameter, it would get the project folder.
+        """
+        parameters = list(inspect.signature(tool["function"]).parameters.values())
+        if not parameters:
+            return []
+        first = parameters[0]
+        if first.kind in (first.KEYWORD_ONLY, first.VAR_KEYWORD):  # def f(*, a) or def f(**options)
+            return []
+        if first.name in argument_names(tool["parameters"]):
+            return []
+        return [self.context if first.name == "context" else self.context.folder]
+
+    def _launch(self, call_id: str, tool: JSON, work: Callable[[], object]) -> Job:
+        self.session.mark(call_id, STARTED)
+        return Job(work, tool.get("timeout"), tool.get("parallel", False))
+
+    def _finish(self, attempt: _Attempt) -> None:
+        """Wait for the call, and turn whatever happened into its result."""
+        bug = None
+        try:
+            text = as_text(self._outcome(attempt))
+        except SessionError:
+            raise  # if we cannot save what happens, nothing more may happen
+        except Refusal as error:
+            self.session.mark(attempt.id, NOT_RUN)
+            text = f"Error: {type(error).__name__}: {error}"
+        except StillRunning as error:
+            text = f"Error: {error}"
+        except Exception as error:  # the model must get a result, whatever happened
+            bug = error
+            text = f"Error: {type(error).__name__}: {error}. Try another way, or tell the user."
+
+        result = for_the_model(text, self.context.secrets)
+        self.session.add_result(attempt.id, result)
+        seconds = self._seconds[attempt.id] = round(attempt.seconds, 3)
+        if bug:
+            self.reporter.tell("bug", "".join(traceback.format_exception(bug)).rstrip(), bug)
+        facts = {"id": attempt.id, "name": attempt.name, "seconds": seconds}
+        self.reporter.tell("result", result, facts | {"approved": attempt.approved})
+
+    def _outcome(self, attempt: _Attempt) -> object:
+        """What the tool returns in the end."""
+        returned = self._wait(attempt)
+        if isinstance(returned, Plan):
+            self.session.mark(attempt.id, NOT_RUN)  # so far, the tool has changed nothing
+            if returned.preview:
+                self._get_approval(returned)
+                attempt.approved = True
+            attempt.job = self._launch(attempt.id, self.table[attempt.name], returned.run)
+            returned = self._wait(attempt)
+        self.session.mark(attempt.id, FINISHED)
         return returned
-    return json.dumps(returned, ensure_ascii=False, default=_for_json)
+
+    def _wait(self, attempt: _Attempt) -> object:
+        if isinstance(attempt.job, Exception):
+            raise attempt.job
+        try:
+            return attempt.job.wait()
+        finally:
+            attempt.seconds += attempt.job.seconds
+
+    def _get_approval(self, plan: Plan) -> None:
+        shown = dataclasses.replace(plan, preview=self.context.secrets.hide(plan.preview))
+        if self.approve(shown) is not True:  # the text "no" would count as true in a plain `if`
+            raise NotAllowed("The user said no. Do not try to get around it; ask what they want.")
 
 
-def _for_json(value: Any) -> object:
-    """What to send for a value that JSON has no form for, such as a date or a database row."""
-    if hasattr(value, "keys"):  # it works like a dict, as sqlite3.Row does
-        return dict(value)
-    text = str(value)
-    if re.fullmatch(r"<.* at 0x\w+>", text):  # only its address, which tells the model nothing
-        raise TypeError(
-            f"The tool ran, but it returned a {type(value).__name__}, which cannot be sent. "
-            "Its function must return text, a dict or a list"
-        )
-    return text
-
-
-def _show_last_lines(output: str) -> None:
-    """A command says at its end whether it worked, so the user should see that part."""
-    lines = output.rstrip().split("\n")
-    for line in lines[-_LAST_LINES:]:
-        note(f"       > {brief(line)}")
-
-
-def clip(result: str) -> str:
-    """Truncate a long result to MAX_RESULT bytes, by cutting out its middle.
-
-    The start says what a command did, and the end says why it failed, so we keep both.
-    """
-    data = result.encode(errors="replace")
-    if len(data) > MAX_RESULT:
-        half = (MAX_RESULT - len(_CUT_NOTICE)) // 2
-        data = data[:half] + _CUT_NOTICE + data[-half:]
-    return data.decode(errors="ignore")  # drops a character that was cut in two
-
-
-def readable(text: str) -> str:
-    r"""A call's arguments for the user to read. Some models write 北 as \u5317."""
+def describe(name: str, arguments: str, secrets: Secrets) -> str:
+    r"""A call on one line, for the user to read. Some models write 北 as \u5317."""
     try:
-        return json.dumps(parse(text), ensure_ascii=False)
+        readable = json.dumps(parse(arguments), ensure_ascii=False)
     except Malformed:
-        return text
+        readable = arguments
+    return brief(secrets.hide(f"{name} {readable}"))

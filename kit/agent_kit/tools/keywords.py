@@ -9,7 +9,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from agent_kit.provider.reply import JSON
+from agent_kit.tools.table import JSON
 
 # The Python types for each of JSON's types.
 TYPES: JSON = {

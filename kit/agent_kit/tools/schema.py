@@ -8,14 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent_kit.provider.reply import JSON, fields
-from agent_kit.terminal import note
-from agent_kit.tools.errors import Malformed
-from agent_kit.tools.keywords import TYPES, check, is_checked, spelt, whole
-
-# What other files may import from here. The second group is defined in keywords.py.
-__all__ = ["argument_names", "problems", "validate", "warn_about_unchecked_keywords"]
-__all__ += ["TYPES", "check", "spelt", "whole"]
+from agent_kit.provider.reply import fields
+from agent_kit.tools.keywords import check, is_checked, whole
+from agent_kit.tools.table import JSON, Malformed
 
 _MAX_PROBLEMS = 10  # in one error message
 # These keywords describe a value or hold definitions. They ask nothing of the value.
@@ -169,15 +164,9 @@ def _rules_for_field(name: str, rule: JSON) -> list[Any]:
     return rules or [_get(rule, "additionalProperties", True)]
 
 
-def warn_about_unchecked_keywords(tools: list[JSON]) -> None:
-    """Tell the user what a schema asks for but validate() does not check, such as "format"."""
-    for tool in tools:
-        name = tool["function"]["name"]
-        schema = tool["function"].get("parameters", {})
-        unchecked = ", ".join(sorted(_unchecked_keywords(schema, schema)))
-        if unchecked:
-            note(f"[notice] In the schema of {name}, these keywords are not checked: {unchecked}.")
-            note("         The tool's function has to check them itself.")
+def unchecked_keywords(schema: JSON) -> list[str]:
+    """What the schema asks for but validate() does not check, such as "format"."""
+    return sorted(_unchecked_keywords(schema, schema))
 
 
 def _unchecked_keywords(rule: object, root: JSON) -> set[str]:

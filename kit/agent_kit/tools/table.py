@@ -1,15 +1,80 @@
-"""The table of tools. The model gets each name, description and schema. The function stays here.
+"""What you need to write a tool: the table, schemas, plans, and the errors that refuse a call.
 
-To add a tool, write a function and give it an entry in TABLE.
+A table maps each tool's name to its entry. The model sees the name, the description and the
+schema. The function stays here.
+
+    TABLE = {
+        "find_order": {
+            "function": find_order,
+            "description": "Look up an order by its number.",
+            "parameters": takes({"order_id": {"type": "integer"}}),
+        },
+    }
 """
 
-from agent_kit.coding.files import edit_file, read_file, write_file
-from agent_kit.coding.shell import bash
-from agent_kit.provider.reply import JSON
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from agent_kit.redact import Secrets
+
+JSON = dict[str, Any]  # a JSON object, such as a message or a schema
+
+MAX_RESULT = 32_000  # bytes. A result is sent again with every later request.
+TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # providers refuse any other name
 
 # The schemas of single arguments. TEXT | {...} makes a copy of TEXT with more keys.
-TEXT = {"type": "string"}
-COUNT = {"type": "integer", "minimum": 1}
+TEXT: JSON = {"type": "string"}
+COUNT: JSON = {"type": "integer", "minimum": 1}
+
+_REQUIRED_KEYS = ["function", "description", "parameters"]
+_SWITCHES = [
+    "strict",  # ask the provider to make the model obey the schema
+    "parallel",  # the tool may run in a thread, at the same time as other parallel tools
+    "read_only",  # the tool changes nothing, so --read-only keeps it
+]
+_KEYS = [*_REQUIRED_KEYS, *_SWITCHES, "timeout"]  # timeout: how many seconds we wait for it
+
+
+class Refusal(Exception):
+    """A call was refused, and changed nothing. The message tells the model what to do next."""
+
+
+class Malformed(Refusal):
+    """The call's name or arguments do not fit the schema: read_file has no path, for example."""
+
+
+class NotApplicable(Refusal):
+    """The call is well-formed, but it cannot work: the file does not exist, for example."""
+
+
+class NotAllowed(Refusal):
+    """The call might work, but it must not: the path leads out of the project, for example."""
+
+
+class BadTable(ValueError):
+    """A mistake in the table, which its author has to fix."""
+
+
+@dataclass
+class Plan:
+    """What a tool would do. Nothing has changed until run() is called."""
+
+    run: Callable[[], object]
+    preview: str = ""  # what the user must approve; empty if the call changes nothing
+    repeatable: bool = False  # whether the user may answer "always"
+
+
+@dataclass
+class Context:
+    """What a tool knows besides its arguments. To get it, name the first parameter `context`."""
+
+    folder: Path  # the project folder
+    memory: JSON = field(default_factory=dict)  # the session's own notes, which no model sees
+    secrets: Secrets = field(default_factory=Secrets)
+    shell: str = ""  # the AGENT_SHELL setting
 
 
 def takes(required: JSON, **optional: JSON) -> JSON:
@@ -22,45 +87,52 @@ def takes(required: JSON, **optional: JSON) -> JSON:
     }
 
 
-TABLE: dict[str, JSON] = {
-    "read_file": {
-        "function": read_file,
-        "description": "Read a text file in the project.",
-        "parameters": takes(
-            {"path": TEXT | {"description": "Relative path, such as README.md"}},
-            offset=COUNT | {"description": "First line, from 1"},
-            limit=COUNT | {"description": "How many lines"},
-        ),
-    },
-    "write_file": {
-        "function": write_file,
-        "description": "Create a file, or replace all of one. Makes parent folders.",
-        "parameters": takes({"path": TEXT, "content": TEXT}),
-    },
-    "edit_file": {
-        "function": edit_file,
-        "description": "Replace old_text, which must match exactly one place. Read the file first.",
-        "parameters": takes({"path": TEXT, "old_text": TEXT, "new_text": TEXT}),
-    },
-    "bash": {
-        "function": bash,
-        "description": "Run a command in the project's folder. Background jobs die with it.",
-        "parameters": takes(
-            {"command": TEXT},
-            timeout=COUNT | {"maximum": 600, "description": "Seconds; default 60"},
-        ),
-    },
-}
-
-SHOWN = ["description", "parameters"]  # the parts of an entry that the model sees
+def definitions(table: dict[str, JSON]) -> list[JSON]:
+    """The table in the form that a request's "tools" list takes."""
+    tools = []
+    for name, entry in table.items():
+        function = {"name": name}
+        for key in ("description", "parameters", "strict"):
+            if key in entry:
+                function[key] = entry[key]
+        tools.append({"type": "function", "function": function})
+    return tools
 
 
-def _definition(name: str, entry: JSON) -> JSON:
-    """One tool, in the form that a request's "tools" list takes."""
-    function = {"name": name}
-    for field in SHOWN:
-        function[field] = entry[field]
-    return {"type": "function", "function": function}
+def check_table(table: dict[str, JSON]) -> None:
+    """Raise BadTable now, so that a typing mistake does not wait for a customer to find it."""
+    for name, entry in table.items():
+        problem = _problem_with(name, entry)
+        if problem:
+            raise BadTable(f"The tool {name!r} {problem}.")
 
 
-TOOLS = [_definition(name, entry) for name, entry in TABLE.items()]
+def _problem_with(name: str, entry: JSON) -> str:
+    if not isinstance(name, str) or not TOOL_NAME.fullmatch(name):
+        return "has a name that providers refuse. Use 1 to 64 of A-Z, a-z, 0-9, _ and -"
+    if not isinstance(entry, dict):
+        return f"must be a dict with the keys {', '.join(_REQUIRED_KEYS)}"
+    for key, value in entry.items():
+        if key not in _KEYS:
+            return f"has the unknown key {key!r}. The keys are {', '.join(_KEYS)}"
+        expected = _expected_instead(key, value)
+        if expected:
+            return f"needs {expected} as its {key!r}"
+    for key in _REQUIRED_KEYS:
+        if key not in entry:
+            return f"has no {key!r}"
+    return ""
+
+
+def _expected_instead(key: str, value: Any) -> str:
+    if key == "function" and not callable(value):
+        return "a function, without () after its name,"
+    if key == "description" and not isinstance(value, str):
+        return "text"
+    if key == "parameters" and not isinstance(value, dict):
+        return "a schema, such as takes({}),"
+    if key in _SWITCHES and not isinstance(value, bool):
+        return "True or False"
+    if key == "timeout" and not (type(value) in (int, float) and 0 < value <= 86_400):
+        return "a number of seconds, above 0 and up to a day,"
+    return ""
