@@ -48,6 +48,8 @@ AREAS = {
         "agent_tutor/testing/*.py",
         "agent_tutor/host/server.py",
         "agent_tutor/host/relay.py",
+        "agent_tutor/host/trace_writer.py",
+        "scripts/rules_page.py",
         "agent_tutor/commands/run.py",
     ],
     "exercises": ["agent_tutor/commands/check.py", "agent_tutor/inprocess/*.py"],

@@ -41,7 +41,7 @@ def shell() -> dict[str, str]:
     return {"AGENT_SHELL": values["AGENT_SHELL"]} if "AGENT_SHELL" in values else {}
 
 
-def chapter_settings(program: Path) -> tuple[dict[str, str], str]:
+def chapter_settings(program: Path, prefix: str = "OPENAI_") -> tuple[dict[str, str], str]:
     """The settings that a chapter or an extra in this file would use, and their one source.
 
     They never come from two places, so that a key goes only to the URL that came with it.
@@ -51,7 +51,7 @@ def chapter_settings(program: Path) -> tuple[dict[str, str], str]:
 
     values: Mapping[str, str | None] = os.environ
     source = ENVIRONMENT
-    if not os.environ.get("OPENAI_BASE_URL"):
+    if not os.environ.get(f"{prefix}BASE_URL"):
         places = [folder / ".env" for folder in program.absolute().parents]
         file = next((place for place in places if place.is_file()), Path.cwd() / ".env")
         try:
@@ -59,5 +59,5 @@ def chapter_settings(program: Path) -> tuple[dict[str, str], str]:
         except UnicodeDecodeError as error:
             message = _("cannot read {file}. Open it in your editor, and save it as UTF-8.")
             raise BadInput(message.format(file=file)) from error
-    ours = ("OPENAI_", "ANTHROPIC_")
-    return {name: text for name, text in values.items() if text and name.startswith(ours)}, source
+    found = {name: text for name, text in values.items() if text and name.startswith(prefix)}
+    return found, source
