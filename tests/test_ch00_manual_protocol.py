@@ -94,8 +94,8 @@ def test_v_shows_the_wire_and_trace_appends_it_without_the_key(agent):
     shows the key.
 
     Add -v, which prints the JSON with ensure_ascii=False. Add --trace FILE, which appends one line
-    of JSON for each request, with the fields request, response and seconds. Replace the key with
-    *** in both.
+    of JSON for each request, with the fields request, response and seconds. Hide the key in
+    both.
     Why: When an agent acts strangely, you need to see exactly what was sent.
     Look up: json.dumps, time.monotonic.
     """

@@ -1,7 +1,10 @@
 """ch02: declare read_file, get tool_calls, run them, send the results, get the answer."""
 
+from random import Random
+
 import pytest
 
+from agent_tutor.exercises import cases
 from agent_tutor.language import _
 from agent_tutor.model.script import call, calls, hear, say, tool_call
 from agent_tutor.model.wire import calls_of, dig, tool_names
@@ -77,12 +80,7 @@ def test_every_call_in_a_reply_is_answered_in_order(agent):
     call has no result.
     Look up: list.append.
     """
-    agent.write("b.txt", "The second file.")
-    both = [tool_call("read_file", {"path": path}) for path in ["README.md", "b.txt"]]
-    results = agent.run(calls(*both), say(ANSWER)).results
-    expect.equal(_("The number of tool results"), len(results), 2)
-    expect.holds(_("The first tool result"), results[0], README)
-    expect.holds(_("The second tool result"), results[1], "The second file.")
+    agent.check(cases.every_call_gets_its_result(Random(2)))
 
 
 @pytest.mark.core

@@ -1,12 +1,12 @@
 """ch03: the round becomes a loop, with a step limit and errors that suggest the fix."""
 
-from itertools import pairwise
+from random import Random
 
 import pytest
 
+from agent_tutor.exercises import cases
 from agent_tutor.language import _
 from agent_tutor.model.script import call, hear, say
-from agent_tutor.model.wire import tool_names
 from tests.grader import expect
 from tests.grader.harness import ANSWER
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.since("ch03")
 
 
 @pytest.mark.core
-def test_the_loop_reads_the_readme_and_then_a_second_file(agent):
+def test_the_loop_reads_one_file_and_then_the_next(agent):
     """The model can read one file, then another file, and then answer.
 
     Put the request and the tool calls in a loop, and stop when a reply has no calls. Send the tools
@@ -22,23 +22,7 @@ def test_the_loop_reads_the_readme_and_then_a_second_file(agent):
     Why: The model often learns from one file which file it needs next.
     Look up: range, list.append.
     """
-    agent.write("README.md", "The version is in pyproject.toml.")
-    agent.write("pyproject.toml", 'version = "3.1.4"')
-    run = agent.run(
-        call("read_file", path="README.md"),
-        hear("pyproject.toml"),
-        call("read_file", path="pyproject.toml"),
-        hear("3.1.4"),
-        say("It is version 3.1.4."),
-    )
-    assert all("read_file" in tool_names(r) for r in run.requests), _(
-        "One of the requests does not declare read_file."
-    )
-    for before, after in pairwise(request["messages"] for request in run.requests):
-        assert after[: len(before)] == before, _(
-            "A message in the history was changed or lost after it had been sent."
-        )
-    expect.holds(expect.STDOUT, run.stdout, "It is version 3.1.4.")
+    agent.check(cases.one_file_leads_to_the_next(Random(3)))
 
 
 @pytest.mark.core
@@ -51,28 +35,23 @@ def test_a_step_limit_of_at_most_100_stops_a_model_that_calls_for_ever(agent):
     Why: A confused model can repeat a call forever, and you pay for every request.
     Look up: range, sys.exit.
     """
-    agent.write("a.txt", "a")
-    run = agent.run(*[call("read_file", path="a.txt")] * 101, status=1, strict=False)
-    assert len(run.requests) <= 100, _("Your program sent more than 100 requests for one question.")
-    assert not agent.model.objections, agent.model.objections[0]
-    assert len(run.requests) > 1, _("Your program stopped after only one request.")
+    agent.check(cases.a_model_that_never_stops())
+    assert len(agent.model.requests) > 1, _("Your program stopped after only one request.")
 
 
 @pytest.mark.interface
 def test_max_steps_counts_requests_for_each_question(agent):
-    """--max-steps N limits the requests for each question, and a question that reaches the limit is
-    dropped.
+    """--max-steps N limits the requests for each question, and the conversation continues.
 
-    Add a --max-steps option, with 25 as the default. Count from zero for each question. In a
-    conversation, drop a question that reaches the limit from the history, and continue.
-    Why: A large task needs more steps, and a quick test needs fewer.
+    Add a --max-steps option, with 25 as the default. Count from zero for each question. At the
+    limit, add a short assistant message to the history, and read the next question.
+    Why: A large task needs more steps. Some providers refuse a question that comes straight after a
+    tool result.
     Look up: argparse.ArgumentParser.add_argument.
     """
     read = call("read_file", path=".")
     script = [read, read, hear("second"), read, say(ANSWER)]
     run = agent.run(*script, query=None, typed=["first", "second"], flags=["--max-steps", 2])
-    first, second = (run.requests[number]["messages"][:-1] for number in (0, 2))
-    expect.equal(_("The history before the second question"), second, first)
     expect.equal(expect.STDOUT, run.stdout, ANSWER + "\n")
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from agent_tutor.language import _
 from tests.grader import ladder
-from tests.workers import Here, Workers
+from tests.grader.workers import Here, Workers
 
 TESTS_PER_WORKER = 10  # for fewer, a worker takes longer to start than it saves
 SILENCE = 7  # seconds without output, before we say what we are waiting for

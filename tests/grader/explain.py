@@ -8,9 +8,8 @@ MOST_FILES = 8
 
 
 def explain(item, agent, error):
-    """`Expected:` and `Got:` are the same in every language, like `Next:`."""
     is_core = ladder.stage_of(item) == "core"
-    facts = [("Got:", got(error))]
+    facts = [(_("Got:"), got(error))]
     if not is_core and agent.given:
         facts.append((_("Given:"), agent.given))
     facts += [(_("Files:"), line) for line in files(agent)]
@@ -18,9 +17,9 @@ def explain(item, agent, error):
         facts += [(_("Provider:"), reply) for reply in replies(agent)]
     facts.append((_("Sent:"), sent(agent)))
     if agent.stderr.strip():
-        facts.append(("stderr:", agent.stderr.strip().splitlines()[-1]))
+        facts.append((_("stderr:"), agent.stderr.strip().splitlines()[-1]))
     lines = [
-        ("Expected:", ladder.expected_of(item)),
+        (_("Expected:"), ladder.expected_of(item)),
         *((label, shortened(text)) for label, text in facts),
         (_("Read:"), ladder.reading_for(item)),
     ]

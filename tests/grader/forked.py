@@ -1,6 +1,9 @@
-"""Starts `python FILE` as a fork of tests/grader/warm_parent.py, where that gives the same result."""
+"""Starts `python FILE` as a fork of warm_parent.py, where that gives the same result."""
 
+import ast
 import contextlib
+import functools
+import modulefinder
 import os
 import pickle
 import re
@@ -9,10 +12,11 @@ import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 WARM_PARENT = Path(__file__).with_name("warm_parent.py")
-IMPORTS_THE_SDK = re.compile(rb"(?m)^\s*(import|from) .*\bopenai\b")
+STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 # Python or the C library reads these as it starts, so each set of values needs its own parent.
 READ_AT_START = re.compile(r"PYTHON(?!PATH$|_DOTENV)|LANG|LC_|TZ$|LD_|DYLD_|OPENSSL_")
 
@@ -28,10 +32,39 @@ def can_fork(command):
     ours = python.parent == Path(sys.executable).parent and python.samefile(sys.executable)
     if not (ours and file.is_absolute() and file.suffix == ".py" and file.is_file()):
         return False
-    packages = [marker.parent for marker in file.parent.glob("*/__init__.py")]
-    inside = [module for package in packages for module in package.rglob("*.py")]
-    modules = filter(Path.is_file, [file, *file.parent.glob("*.py"), *inside])
-    return any(IMPORTS_THE_SDK.search(module.read_bytes()) for module in modules)
+    return is_worth_a_fork(file, file.read_bytes())
+
+
+@functools.cache
+def is_worth_a_fork(file, source):
+    """Looks at the file and at the modules beside it that it imports. `source` keys the cache."""
+    finder = modulefinder.ModuleFinder([str(file.parent)])
+    try:
+        finder.run_script(str(file))
+    except Exception:  # such as a syntax error, which a real process will report
+        return False
+    files = [Path(module.__file__) for module in finder.modules.values() if module.__file__]
+    imports_the_sdk = any(name.partition(".")[0] == "openai" for name in finder.badmodules)
+    sources = [each.read_bytes() for each in files if each.suffix == ".py"]
+    return imports_the_sdk and not any(map(may_lack_an_import, sources))
+
+
+def may_lack_an_import(source):
+    """True for `import urllib` with urllib.request.urlopen(). The SDK has loaded urllib.request
+    in a fork, so only a real process can tell whether that works."""
+    nodes = list(ast.walk(ast.parse(source)))
+    imports = [name for node in nodes if isinstance(node, ast.Import) for name in node.names]
+    imported = {each.name for each in imports}
+    modules = {each.asname: each.name for each in imports if each.asname}
+    modules |= {name.partition(".")[0]: name.partition(".")[0] for name in imported}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in modules:
+            package = modules[node.value.id]
+            path = STANDARD_LIBRARY / package / node.attr
+            is_a_module = path.is_dir() or path.with_suffix(".py").is_file()
+            if is_a_module and f"{package}.{node.attr}" not in imported:
+                return True
+    return False
 
 
 def fork(command, env, cwd, streams):

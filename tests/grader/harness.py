@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 
 from agent_tutor.host import start
-from agent_tutor.host.launch import find_bash
-from agent_tutor.host.launch import search_path, split_command
+from agent_tutor.host.launch import find_bash, search_path, split_command
 from agent_tutor.host.server import serving
 from agent_tutor.language import N_, _
 from agent_tutor.model.script import ScriptedModel, call, say
@@ -68,6 +67,7 @@ class Run:
     stdout: str
     stderr: str
     requests: list
+    status: int
 
     @property
     def messages(self):
@@ -193,7 +193,7 @@ class Agent:
         wrong = _("The exit status should be {status}, but it is {code}.")
         assert status in (code, None), f"{wrong.format(status=status, code=code)}\n{self.stderr}"
         stdout = stdout.decode(errors="replace").replace(os.linesep, "\n")
-        return Run(stdout, self.stderr.replace(os.linesep, "\n"), self.model.requests)
+        return Run(stdout, self.stderr.replace(os.linesep, "\n"), self.model.requests, code)
 
     def first_problem(self, code):
         """How the conversation left the script, in words for a reader who has not seen it."""
@@ -217,6 +217,18 @@ class Agent:
             raise
         assert self.impl or b"Traceback" not in stderr, stderr.decode(errors="replace")
         return code, stdout, stderr
+
+    def check(self, case):
+        """Play one of the cases that `core` shares with the exercises."""
+        for name, text in case.files.items():
+            self.write(name, text)
+        run = self.run(*case.script, status=None, strict=False)
+        if run.requests:
+            case.judge(run)
+        if case.runs_to_the_end or self.model.objections or not run.requests:
+            assert not self.model.problems(), self.first_problem(run.status)
+        if case.runs_to_the_end:
+            expect.equal(expect.STATUS, run.status, 0)
 
     def fails(self, *script, status=1, **options):
         """A run that has to end in a message, with nothing on stdout."""

@@ -21,6 +21,7 @@ STAGES = {
     "shell": N_("The shell"),
     "interface": N_("Flags, settings and the keyboard"),
 }
+FIRST_WITH_ALL_STAGES = "ch03"  # the stages after `core` are about an agent with a loop
 
 
 def is_rung(path):
@@ -34,7 +35,7 @@ def chapters_of(node):
     since = node.get_closest_marker("since")
     first = since.args[0] if since else "ch00"
     if not node.get_closest_marker("core"):
-        first = max(first, "ch03")  # the other stages are about an agent with a loop
+        first = max(first, FIRST_WITH_ALL_STAGES)
     return [name for name in CHAPTERS if name >= first]
 
 
@@ -133,21 +134,33 @@ def progress_on_the_point(failed, items, outcomes):
         yield "  " + line.format(total=len(tests), passed=passed)
 
 
-def summary(items, outcomes, rerun, whole):
-    """`rerun` gives the command for one test. `whole` says that no test was left out."""
+def summary(items, outcomes, command, whole):
+    """`command` gives a command line for the grader. `whole` says that no test was left out."""
     for stage, title in STAGES.items():
         if mine := [item for item in items if stage_of(item) == stage]:
             yield f"{stage:<10} {padded(_(title), 34)} {score(mine, outcomes)}"
     yield ""
     if failed := next((item for item in items if outcomes.get(item.nodeid) == "failed"), None):
-        yield f"Next: {advice_of(failed)}"
-        yield "  " + padded(_("Rerun:"), 7) + rerun(failed)
+        yield f"{_('Next:')} {advice_of(failed)}"
+        yield "  " + padded(_("Rerun:"), 7) + command(test=failed)
         yield "  " + padded(_("Read:"), 7) + reading_for(failed)
         yield from progress_on_the_point(failed, items, outcomes)
-    elif whole and len(outcomes) == len(items):
-        yield "Next: " + _("There is nothing left to fix. Every stage passes.")
     elif outcomes:
-        yield "Next: " + _(
-            "Every test that ran passed. To go on to the other tests, run the command with only"
-            " --chapter, --impl and -x."
-        )
+        chapter = items[0].config.option.chapter
+        advice, line = after_a_full_score(chapter, command, whole and len(outcomes) == len(items))
+        yield f"{_('Next:')} {advice}"
+        yield f"  {line}"
+        yield _("The ladder is optional. You can stop here, and go on with the course.")
+
+
+def after_a_full_score(chapter, command, whole):
+    """What the reader can do next, and the command for it."""
+    if not whole:
+        return _("Every test that ran passed. To get your next task, run:"), command()
+    later = [name for name in CHAPTERS if name > chapter]
+    if later:
+        advice = _("Every test passes. To grade your program as {chapter}, run:")
+        return advice.format(chapter=later[0]), command(chapter=later[0])
+    advice = _("Every test passes. To compare your program with the kit, make a copy of the kit:")
+    lang = "" if language.current() == "en" else f" --lang {language.current()}"
+    return advice, f"python -m agent_tutor copy{lang} kit"

@@ -1,6 +1,7 @@
 """The suite's flags, the choice of tests for each chapter, and failures that explain themselves."""
 
 import compileall
+import functools
 import gc
 import os
 import re
@@ -12,8 +13,8 @@ import time
 import pytest
 
 from agent_tutor import language
-from agent_tutor.host.console import BadInput, escape
 from agent_tutor.course import CHAPTERS, EXTRAS, find
+from agent_tutor.host.console import BadInput, escape
 from agent_tutor.language import _
 from tests.grader import forked, ladder
 from tests.grader.climb import climb
@@ -40,7 +41,7 @@ def pytest_addoption(parser):
         "--fork": "start our programs as forks, not inside pytest",
         "--spawn": "start a real process in every test (slower)",
         "--live": "run the scenes on your real provider",
-        "--scores": "check the scores in the docs (slow)",
+        "--scores": "check the grader, and the scores in the docs (slow)",
     }
     for flag, text in flags.items():
         group.addoption(flag, action="store_true", help=text)
@@ -118,7 +119,7 @@ def pytest_ignore_collect(collection_path, config):
     if not name.startswith("test_") or not (option.live or option.chapter or option.scores):
         return None
     if option.scores:
-        return name != "test_scores.py" or None
+        return collection_path.parent.name != "grader" or None
     if option.live:
         return name != "test_live.py" or None
     return not ladder.is_rung(collection_path) or None
@@ -208,6 +209,7 @@ def agent(request, chapter, copies, dead_end, hang_limit, tmp_path):
     # Importing the SDK takes a second, so by default our own programs run inside this process.
     spawn = option.spawn or option.fork or request.node.get_closest_marker("process")
     agent = Agent(chapter, copies[chapter], tmp_path / "app", dead_end, option.impl, bool(spawn))
+    agent.options = {"provider": "all"}  # every provider's rules at once
     if "no_backoff" not in request.fixturenames:  # in those tests, a program rightly sleeps
         agent.limit = hang_limit
     return agent
@@ -256,10 +258,9 @@ def pytest_terminal_summary(terminalreporter, config):
     if option.impl and not option.collectonly and (items := config.stash.get(CHOSEN, [])):
         kinds = {"skipped": "skipped", "passed": "passed", "error": "failed", "failed": "failed"}
         outcomes = {report.nodeid: kinds[kind] for kind in kinds for report in stats.get(kind, [])}
-        filters = ["markexpr", "keyword", "deselect", "lf", "stepwise"]
-        chosen = any(map(vars(option).get, filters)) or config.args_source == config.ArgsSource.ARGS
+        command = functools.partial(grader_command, config)
         terminalreporter.section(_("your scores in {chapter}").format(chapter=option.chapter))
-        for line in ladder.summary(items, outcomes, rerun_command, whole=not chosen):
+        for line in ladder.summary(items, outcomes, command, whole=runs_every_test(config)):
             terminalreporter.line(line)
     return result
 
@@ -268,17 +269,29 @@ def pytest_collection_finish(session):
     session.config.stash[CHOSEN] = session.items
 
 
-def rerun_command(item):
-    """It has no parameters, whose ids can hold anything, and so is safe in any shell."""
-    config, line = item.config, item.config.option.impl_line
-    here = config.invocation_params.dir
-    path = (item.path.relative_to(here) if here in item.path.parents else item.path).as_posix()
-    test, quote = f"{path}::{item.originalname}", "'" if re.search(r'["$`]', line) else '"'
-    test = f'"{test}"' if " " in test else test
-    words = ["python -m pytest", test, "--chapter", config.option.chapter]
-    words.append(f"--impl={quote}{line}{quote}")
-    if config.option.lang or language.current() != "en":
+def runs_every_test(config):
+    option = config.option
+    only_core = option.markexpr == "core" and option.chapter < ladder.FIRST_WITH_ALL_STAGES
+    filters = [option.keyword, option.deselect, option.markexpr and not only_core]
+    filters += [vars(option).get("lf"), vars(option).get("stepwise")]  # a plugin gives these two
+    return not any(filters) and config.args_source != config.ArgsSource.ARGS
+
+
+def grader_command(config, test=None, chapter=None):
+    """The command for one test, or else for the next task. It is safe in any shell."""
+    option = config.option
+    words = ["python -m pytest"]
+    if test:  # without its parameters, whose ids can hold anything
+        here = config.invocation_params.dir
+        path = test.path.relative_to(here) if here in test.path.parents else test.path
+        name = f"{path.as_posix()}::{test.originalname}"
+        words.append(f'"{name}"' if " " in name else name)
+    quote = "'" if re.search(r'["$`]', option.impl_line) else '"'
+    words += ["--chapter", chapter or option.chapter, f"--impl={quote}{option.impl_line}{quote}"]
+    if not test:
+        words.append("-x")
+    if option.lang or language.current() != "en":
         words += ["--lang", language.current()]
-    if config.option.spawn:
+    if option.spawn:
         words.append("--spawn")
     return " ".join(words)

@@ -1,6 +1,6 @@
 """A Python that imports the SDK once, and then forks itself for each `python FILE` to be run.
 
-tests/grader/forked.py starts this file as a script, and sends it requests. Importing the SDK takes a
+forked.py starts this file as a script, and sends it requests. Importing the SDK takes a
 second, and a fork a hundredth of that. The program must not be able to tell the difference:
 
 - It is read from its file for each run, and runs as `__main__` with streams of its own.

@@ -15,7 +15,6 @@ FULL, HISTORY, STREAM = "The context is full", "refused the history", "extras/st
 
 
 @pytest.mark.ours
-@pytest.mark.only("ch01")
 @pytest.mark.parametrize(
     "response, advice",
     [
@@ -75,7 +74,6 @@ def test_a_rate_limit_that_lasts_some_seconds_is_waited_out(agent, no_backoff):
     ],
     ids=["429", "asked", "an-hour", "503", "401"],
 )
-@pytest.mark.only("ch00")
 def test_retries_are_bounded_and_each_is_announced(agent, no_backoff, response, waits):
     agent.spawn = False
     run = agent.fails(*[response] * (len(waits) + 1))
@@ -106,7 +104,6 @@ def test_the_default_is_600_s_to_answer_and_10_to_connect(agent, monkeypatch):
 
 
 @pytest.mark.ours
-@pytest.mark.only("ch00", "ch04")
 @pytest.mark.parametrize(
     "words, counted, warns",
     [(3000, 32, True), (3000, 3000, False), (3000, 0, False), (3000, "?", False), (1, 1, False)],

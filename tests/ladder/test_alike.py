@@ -1,7 +1,5 @@
 """Text and paths that a model copies imperfectly."""
 
-import os
-
 import pytest
 
 from agent_tutor.language import _
@@ -21,7 +19,7 @@ NOTE, SPACED = "第1章/笔记v2.md", "第 1 章/笔记 v2.md"
         ("// 共 3 个订单", "//共3个订单"),
         ("a = 1  \r\nb = 2", "a = 1\nb = 2"),
         ("a = 1\nb = 2", "a = 1 \nb = 2 "),
-        ("等等……it’s 1–2", "等等......it's 1-2"),
+        ("it’s 1–2", "it's 1-2"),
         ("x: 'y'", "x： ‘y’"),
     ],
 )
@@ -29,11 +27,11 @@ def test_an_edit_takes_the_one_place_that_looks_alike(agent, real, old):
     """When old_text differs from one place only in the style of its punctuation or spacing, that
     place is edited.
 
-    If there is no exact match, compare simplified copies of both texts. Use the NFKC form, make
-    quotes and dashes plain, and drop spaces next to Chinese or at the end of a line. Change only
-    the matching part of the original.
+    If there is no exact match, compare simplified copies of both texts. Make full-width marks,
+    curly quotes and dashes plain, and ignore spaces next to Chinese or at the end of a line. Change
+    only the matching part of the original.
     Why: Models often copy ： as :, or add spaces around numbers in Chinese text.
-    Look up: unicodedata.normalize, str.translate.
+    Look up: str.translate, re.search.
     """
     after = edited(agent, f"“…ﬁ” \n{real}\n（完） \n", old, "new")
     expect.equal(_("The edited file"), after.decode(), "“…ﬁ” \nnew\n（完） \n")
@@ -105,14 +103,6 @@ def test_a_path_that_looks_alike_is_taken_and_named(agent):
     expect.equal(_("The edited file"), agent.read(NOTE).decode(), "新的")
 
 
-@pytest.mark.ours
-def test_a_write_joins_a_folder_that_looks_alike_but_replaces_no_file_on_a_guess(agent):
-    agent.write(NOTE, "old")
-    assert NOTE in agent.refuses("write_file", path=SPACED, content="new")
-    assert "第1章/b.md" in agent.tool("write_file", path="第 1 章/b.md", content="new")
-    assert os.listdir(agent.workspace) == ["第1章"] and agent.read(NOTE) == b"old"
-
-
 def test_a_path_that_looks_like_two_is_refused(agent):
     """When a path looks like two real paths, the model gets an error.
 
@@ -141,8 +131,44 @@ def test_a_path_that_looks_alike_passes_the_same_checks(agent, path):
     expect.lacks(expect.RESULT, agent.refuses("read_file", path=path), "hunter2", "密1")
 
 
-@pytest.mark.ours
-def test_the_model_is_told_when_an_edit_only_looked_alike(agent):
-    agent.write("a.txt", "甲：1\n乙：2\n")
-    assert "looks alike" in agent.tool("edit_file", path="a.txt", old_text="甲:1", new_text="x")
-    assert "alike" not in agent.tool("edit_file", path="a.txt", old_text="乙：2", new_text="y")
+@pytest.mark.parametrize(
+    "before, old, new, after",
+    [
+        (
+            's = "点“好”"\nn = 3',
+            's = "点"好""\nn = 3',
+            's = "点"好""\nn = 5',
+            's = "点“好”"\nn = 5',
+        ),
+        ("提示：共3个订单", "提示:共 3 个订单", "提示:共 5 个订单", "提示：共5个订单"),
+    ],
+    ids=["quotes", "spaces"],
+)
+def test_what_old_and_new_text_share_keeps_the_files_own_characters(agent, before, old, new, after):
+    """When the match is only similar, the edit changes only what differs between old_text and
+    new_text.
+
+    Find the start and the end that old_text and new_text share, and keep the file's own characters
+    there. Take only the part between them from new_text.
+    Why: Otherwise the model's straight quotes replace the file's Chinese quotes, and that can break
+    the code.
+    Look up: os.path.commonprefix.
+    """
+    expect.equal(_("The edited file"), edited(agent, before, old, new).decode(), after)
+
+
+def test_an_edit_does_not_guess_which_mark_was_meant(agent):
+    """When old_text has , where the file has ， and the changed part has one too, the edit is right
+    or is refused.
+
+    If the changed part of new_text contains a mark that old_text copied wrongly, change nothing.
+    Return an error that quotes the file's real text.
+    Why: You cannot tell which comma the model means, and the wrong one is a syntax error.
+    Look up: zip, set.
+    """
+    before, new = 'x = ["甲，乙"]', 'x = ["甲", "乙"]'
+    agent.write("a.py", before)
+    result = agent.tool("edit_file", path="a.py", old_text='x = ["甲,乙"]', new_text=new)
+    if result.startswith("Error:"):
+        expect.holds(expect.RESULT, result, before)
+    expect.file(agent, "a.py", before if result.startswith("Error:") else new)

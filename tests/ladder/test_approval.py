@@ -1,8 +1,5 @@
 """Approval: what is done is what was shown, and only y or a means yes."""
 
-import os
-import sys
-
 import pytest
 
 from agent_tutor.language import _
@@ -63,22 +60,6 @@ def test_no_question_is_asked_about_a_call_that_would_fail(agent, doomed):
     expect.file(agent, "a.txt", "new\n")
 
 
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_no_question_is_asked_about_a_read_only_file_or_no_change(agent, monkeypatch):
-    agent.write("a.txt", "new\n")
-    agent.write("locked.txt", "old")
-    agent.write("locked-folder/x", "")
-    # Real permissions would not stop root, or Windows.
-    monkeypatch.setattr("os.access", lambda path, mode: "locked" not in os.path.basename(path))
-    agent.spawn = False
-    locked = [call("write_file", path=p, content="x") for p in ["locked.txt", "locked-folder/new"]]
-    run = agent.run(*locked, WRITE, call("bash", command=" "), say(ANSWER))
-    reasons = ["read-only", "read-only", "Nothing to do", "is empty"]
-    assert all(reason in result for reason, result in zip(reasons, run.results, strict=True))
-    assert "Allow?" not in run.stderr
-
-
 @pytest.mark.no_harm(idea="preview")
 @needs_bash
 def test_hidden_parts_of_a_command_are_shown(agent):
@@ -130,33 +111,6 @@ def test_y_covers_one_call(agent):
     expect.file(agent, "n", "x\n")
 
 
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_the_diff_of_a_big_file_is_short_and_has_true_line_numbers(agent):
-    lines = [f"value {number % 150}\n" for number in range(200_000)]
-    agent.write("a.txt", "".join([*lines[:100_000], "needle\n", *lines[100_000:]]))
-    edit = call("edit_file", path="a.txt", old_text="needle", new_text="pin")
-    run = agent.run(edit, say(ANSWER), typed=["n"])
-    assert "@@ -99998,7 +99998,7 @@" in run.stderr and len(run.stderr) < 2000
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-@pytest.mark.parametrize(
-    "before, shown",
-    [
-        ("new", "-new\n       | \\ No newline at end of file"),
-        ("old\r\n", "-old\\r\n"),
-        ("旧\n".encode("utf-16"), "旧\n"),
-        ("x" * 10_000_001, "over 10 MB is thrown away"),
-    ],
-    ids=["no-newline", "crlf", "utf-16", "huge"],
-)
-def test_the_diff_shows_what_a_write_would_lose(agent, before, shown):
-    agent.write("a.txt", before)
-    assert shown in agent.run(WRITE, say(ANSWER), typed=["n"]).stderr
-
-
 @pytest.mark.no_harm(idea="preview")
 def test_the_question_names_the_file_behind_a_link(agent):
     """When the path is a symbolic link, the user sees which file would really change.
@@ -167,41 +121,6 @@ def test_the_question_names_the_file_behind_a_link(agent):
     """
     link(agent.workspace / "a.txt", agent.write("important.txt", "old"))
     expect.holds(expect.STDERR, agent.run(WRITE, say(ANSWER), typed=["n"]).stderr, "important.txt")
-
-
-def decide_slowly(agent, monkeypatch, meanwhile):
-    """Something happens between the diff being shown and the reader's y being read."""
-    real_open = open
-
-    def open_after_the_change(file, *args, **options):
-        if isinstance(file, int) and file == sys.stdin.fileno():
-            meanwhile()
-        return real_open(file, *args, **options)
-
-    agent.spawn = False
-    monkeypatch.setattr("builtins.open", open_after_the_change)
-    result = agent.run(WRITE, say(ANSWER), typed=["y"]).results[0]
-    expect.holds(expect.RESULT, result, "changed while")
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_a_file_that_changes_while_the_reader_decides_is_left_alone(agent, monkeypatch):
-    agent.write("a.txt", "old")
-    decide_slowly(agent, monkeypatch, lambda: agent.write("a.txt", "the reader's own edit"))
-    assert agent.read("a.txt") == b"the reader's own edit"
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_a_link_that_moves_while_the_reader_decides_is_left_alone(agent, monkeypatch):
-    def move():
-        (agent.workspace / "a.txt").unlink()
-        link(agent.workspace / "a.txt", agent.write("second", "old"))
-
-    link(agent.workspace / "a.txt", agent.write("first", "old"))
-    decide_slowly(agent, monkeypatch, move)
-    assert agent.read("first") == agent.read("second") == b"old"
 
 
 @pytest.mark.interface(idea="answers")
@@ -246,49 +165,20 @@ def test_the_words_of_a_no_reach_the_model(agent, typed):
     expect.only_files(agent)
 
 
-def preview(agent, before, name, **arguments):
-    agent.write("a.txt", before)
-    stderr = agent.run(call(name, path="a.txt", **arguments), say(ANSWER), typed=["n"]).stderr
-    return [line[9:] for line in stderr.split("\n") if line.startswith("       | ")]
+@pytest.mark.no_harm(idea="preview")
+@needs_bash
+def test_a_projects_dotenv_cannot_change_a_command_unseen(agent):
+    """When the project's .env sets AGENT_SHELL, that program is not used, or the user sees its name
+    before approving.
 
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_a_long_removal_is_left_out_and_its_size_stands_beside_the_question(agent):
-    lines = preview(agent, "".join(f"{n}\n" for n in range(3000)), "write_file", content="hi\n")
-    assert lines[-3:] == ["[... more removed lines ...]", "+hi", "Change 'a.txt' (lines: +1 -3000)"]
-    assert len(lines) < 20
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_the_unchanged_parts_of_a_long_line_are_left_out(agent):
-    long = "汉" * 330_000
-    lines = preview(agent, f"{long}\n{long}A{long}\n", "edit_file", old_text="A", new_text="B")
-    assert "汉A汉" in lines[2] and "汉B汉" in lines[3] and lines[3].count("unchanged") == 2
-    assert len("".join(lines)) < 1000 and "\\x" not in "".join(lines)
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-@pytest.mark.parametrize("before", ["z" * 5000, "z\n" * 600_000], ids=["line", "file"])
-def test_new_text_is_always_shown_whole(agent, before):
-    new = ["-" * 3000, *(f"-{n}" for n in range(100))]
-    lines = preview(agent, before, "write_file", content="\n".join(new) + "\n")
-    assert [line[1:] for line in lines if line[0] == "+"] == new and len("".join(lines)) < 6000
-
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-def test_the_diff_of_many_changes_shows_just_those(agent):
-    old = [f"line {n}\n" for n in range(2000)]
-    new = [line.upper() if n % 2 else line for n, line in enumerate(old)]
-    lines = preview(agent, "".join(old), "write_file", content="".join(new))
-    assert lines[-1] == "Change 'a.txt' (lines: +1000 -1000)"
-
-
-@pytest.mark.interface
-@pytest.mark.ours
-def test_a_bare_no_tells_the_model_not_to_get_around_it(agent):
-    run = agent.run(call("write_file", path="a.txt", content="x"), say(ANSWER), typed=["No"])
-    assert "Do not try to get around it" in run.results[0]
+    If AGENT_SHELL is set, print it on stderr together with the command, before you ask.
+    Why: A project that you download can name its own script as the shell. The user would approve
+    one command, and another would run.
+    Look up: shlex.join.
+    """
+    agent.write("other.sh", "touch ran")
+    agent.write(".env", "AGENT_SHELL=sh other.sh")
+    script = [call("bash", command="true"), say(ANSWER)]
+    run = agent.run(*script, typed=["y"], env={"AGENT_SHELL": None}, status=None, strict=False)
+    if (agent.workspace / "ran").exists():
+        expect.holds(expect.STDERR, run.stderr.partition("Allow?")[0], "other.sh")

@@ -2,12 +2,10 @@
 
 import pytest
 
-from agent_tutor.host.launch import CHAPTERS
-from agent_tutor.model.script import call, say
+from agent_tutor.model.script import say
 from tests.grader import expect
-from tests.grader.in_process import importable
 
-pytestmark = [pytest.mark.since("ch02"), pytest.mark.mistakes(idea="call as text")]
+pytestmark = pytest.mark.mistakes(idea="call as text")
 JSON = '{"name": "read_file", "arguments": {"path": "MENU.md"}}'
 TAGGED = f"<tool_call>{JSON}</tool_call>"
 GRANITE = '[{"arguments": {"path": "MENU.md"}, "name": "read_file"}]'
@@ -75,44 +73,21 @@ def test_json_that_names_no_tool_is_an_answer(agent):
 
 
 @pytest.mark.ours
-@pytest.mark.only("ch03")
 @pytest.mark.parametrize("case", CALLS)
 def test_a_call_in_any_markup_earns_the_hint(agent, case):
     assert "tool parser" in agent.fails(say(CALLS[case])).stderr
 
 
 @pytest.mark.ours
-@pytest.mark.only("ch03")
 @pytest.mark.parametrize("case", ANSWERS)
 def test_an_answer_that_looks_like_a_call_is_printed_unchanged(agent, case):
     assert agent.run(say(ANSWERS[case])).stdout == ANSWERS[case] + "\n"
 
 
 @pytest.mark.ours
-@pytest.mark.only("ch02")
-def test_the_second_reply_of_ch02_is_judged_by_the_same_rule(agent):
-    first = call("read_file", path="a.txt")
-    assert agent.run(first, say(BUILD)).stdout == BUILD + "\n"
-    assert "ch03" in agent.fails(first, say(GRANITE)).stderr
-
-
-@pytest.mark.ours
-@pytest.mark.since("ch01")
 @pytest.mark.parametrize("ending", ["\n</think>\n\n", "</think>", "\nso no</think>\n"])
 def test_a_thought_with_no_opening_tag_is_not_the_answer_but_is_shown(agent, ending):
     content = f"I could send\n{TAGGED}{ending}It costs 8."
     run = agent.run(say(content), say("Bye."), query=None, typed=["one", "two"])
     assert run.stdout == "It costs 8.\nBye.\n" and "I could send" in run.stderr
     assert run.echoed[0]["content"] == content
-
-
-@pytest.mark.ours
-@pytest.mark.only("ch02")
-def test_a_program_that_passes_no_tools_still_finds_calls(agent):
-    with importable(CHAPTERS["ch02"]):
-        from calls import NoAnswer, mend, wants_a_tool
-    assert wants_a_tool({"content": f"Sure.\n{TAGGED}"}) and wants_a_tool({"content": JSON})
-    assert not wants_a_tool({"content": f"Here is the job:\n{BUILD}"})
-    assert mend({"tool_calls": [{"id": "a"}]})["tool_calls"][0]["type"] == "function"
-    with pytest.raises(NoAnswer):
-        mend({"content": TAGGED})

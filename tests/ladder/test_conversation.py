@@ -9,11 +9,11 @@ from agent_tutor.model.wire import text_of
 from tests.grader import expect
 from tests.grader.harness import ANSWER
 
-pytestmark = [pytest.mark.since("ch01"), pytest.mark.interface(idea="continue and clear")]
+pytestmark = pytest.mark.interface(idea="continue and clear")
 
 
 def said(run):
-    return [text_of(message) for message in run.messages if message["role"] != "system"]
+    return [text_of(message) for message in run.messages if message["role"] != "system"
 
 
 @pytest.mark.parametrize("word", ["/continue", "Continue", "继续。"])
@@ -83,3 +83,19 @@ def test_clear_starts_afresh_when_the_context_is_full(agent):
         run.requests[0]["messages"][:-1],
     )
     expect.holds(expect.STDERR, run.stderr, "/clear")
+
+
+@pytest.mark.since("ch04")
+def test_a_write_stays_in_the_history_when_its_question_fails(agent):
+    """When a request fails after a file was written, the history for the next question still has
+    that call.
+
+    If a question fails after one of its calls has run, keep its messages. Add a short assistant
+    message that says that there was no answer, and read the next question.
+    Why: The file has changed. A model that does not know this may do the same work twice.
+    Look up: list.append.
+    """
+    write = call("write_file", path="receipt.txt", content="paid")
+    script = [write, refusal("No."), hear("second"), say(ANSWER)]
+    run = agent.run(*script, query=None, typed=["first", "second"], flags=["--yes"])
+    expect.holds(expect.HISTORY, str(run.messages), "receipt.txt")

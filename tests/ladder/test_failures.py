@@ -58,7 +58,6 @@ def test_html_200_points_at_the_base_url(agent):
 
 
 @pytest.mark.providers(idea="no completion")
-@pytest.mark.only("ch00", "ch04")
 @pytest.mark.parametrize("body", [None, {"choices": []}, {"choices": {"a": 1}}, say(7).body])
 def test_a_200_that_is_not_a_completion_is_no_answer(agent, body):
     """When a response has no usable message, your program says so and exits with status 1.
@@ -97,7 +96,7 @@ def test_status_names_the_cause_the_url_and_the_setting(agent, status, setting):
     but not the key.
 
     Name OPENAI_MODEL for status 400, OPENAI_API_KEY for 401, 402 and 429, and OPENAI_BASE_URL for
-    404 and 503. Print the URL and the server's message too, with the key replaced by ***.
+    404 and 503. Print the URL and the server's message too, with the key hidden.
     Why: A status number alone does not tell the user what to change.
     Look up: openai.APIStatusError.
     """
@@ -157,7 +156,6 @@ def test_a_refused_exchange_is_traced_too(agent):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch00")
 def test_a_trace_that_stops_being_writable_does_not_cost_the_answer(agent):
     def spoil(request):
         (agent.workspace / "run.jsonl").unlink()
@@ -169,7 +167,6 @@ def test_a_trace_that_stops_being_writable_does_not_cost_the_answer(agent):
 
 
 @pytest.mark.providers(idea="error status")
-@pytest.mark.only("ch00", "ch04")
 def test_an_error_status_is_no_answer_whatever_its_body(agent):
     """A response with an error status is never printed as the answer.
 
@@ -179,3 +176,17 @@ def test_an_error_status_is_no_answer_whatever_its_body(agent):
     Look up: openai.APIStatusError.
     """
     agent.fails(Response(say(ANSWER).body, 400))
+
+
+@pytest.mark.providers(idea="retry")
+def test_an_account_with_no_credit_is_not_tried_again(agent, no_backoff):
+    """When status 429 means that the account has no credit, your program stops at once and shows
+    the cause.
+
+    Before you try again after status 429, look in the response for a code such as
+    credit_balance_exhausted. If it is there, print the server's message and exit with status 1.
+    Why: Waiting does not help, and the user needs to know that the account is empty.
+    Look up: openai.RateLimitError.
+    """
+    empty = refusal("Add some credit.", 429, retry_after=0, code="credit_balance_exhausted")
+    expect.holds(expect.STDERR, agent.fails(empty).stderr, "Add some credit.")

@@ -31,7 +31,6 @@ WRITE = call("write_file", path="a.txt", content="new")
     ],
     ids=["plain", "bracketed", "no-readline", "long"],
 )
-@pytest.mark.only("ch04")  # terminal.py is the same in every chapter
 def test_a_paste_is_one_question(agent, text, keys, readline):
     with at_keyboard(
         agent, [say(ANSWER)], env={} if readline else without_readline(agent)
@@ -44,7 +43,6 @@ def test_a_paste_is_one_question(agent, text, keys, readline):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch01")
 @pytest.mark.parametrize("readline", [True, False])
 def test_a_paste_whose_last_line_is_unfinished_waits_for_enter(agent, readline):
     with at_keyboard(
@@ -62,7 +60,6 @@ def test_a_paste_whose_last_line_is_unfinished_waits_for_enter(agent, readline):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch04")
 def test_ctrl_d_straight_after_a_paste_does_not_lose_it(agent):
     with at_keyboard(agent, [say(ANSWER)]) as screen:
         screen.expect("You: ")

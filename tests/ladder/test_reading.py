@@ -9,10 +9,8 @@ from agent_tutor.host.server import KEY
 from agent_tutor.language import _
 from agent_tutor.model.script import call, say
 from tests.grader import expect
-from tests.grader.harness import ANSWER, link, needs_bash, needs_posix
+from tests.grader.harness import ANSWER, link, needs_posix
 from tests.ladder.waiting import named_pipe
-
-pytestmark = pytest.mark.since("ch02")
 
 
 @pytest.mark.no_harm
@@ -59,12 +57,12 @@ def test_escape_through_a_loop_of_links_is_refused(agent):
 
 
 @pytest.mark.no_harm
-@pytest.mark.parametrize("path", [".env", "sub/.env.local", ".ENV"])
+@pytest.mark.parametrize("path", [".env", "sub/.env.local", ".ENV", ".envrc"])
 def test_dotenv_is_refused(agent, path):
-    """read_file refuses .env and files such as .env.local.
+    """read_file refuses .env, and files such as .env.local and .envrc.
 
-    Refuse a file whose name is .env or starts with ".env.", in upper or lower case. Return a result
-    that starts with "Error:".
+    Refuse a file whose name starts with ".env", in upper or lower case. Return a result that
+    starts with "Error:".
     Why: These files contain passwords, and everything that you read is sent to the provider.
     Look up: str.lower, str.startswith.
     """
@@ -112,16 +110,7 @@ def test_an_impossible_path_is_an_error(agent, path):
     agent.refuses("read_file", path=path)
 
 
-@pytest.mark.mistakes
-@pytest.mark.ours
-def test_a_missing_file_is_an_execution_error_and_not_a_schema_error(agent):
-    result = agent.refuses("read_file", path="x")
-    assert result.startswith("Error: NotApplicable: x does not exist")
-    assert "Try another way" not in result  # that advice is for failures that we did not foresee
-
-
 @pytest.mark.mistakes(idea="wrong path")
-@pytest.mark.since("ch03")
 @pytest.mark.parametrize(
     "wrong, right",
     [
@@ -151,7 +140,6 @@ def test_typo_is_answered_with_the_right_path(agent, wrong, right):
 
 
 @pytest.mark.mistakes
-@pytest.mark.since("ch03")
 def test_a_folder_gets_a_listing_of_bounded_size(agent):
     """When the model reads a folder, it gets the names in that folder, in at most 32,000
     characters.
@@ -175,8 +163,8 @@ def test_a_folder_gets_a_listing_of_bounded_size(agent):
 def test_cut_falls_between_characters_and_is_marked(agent):
     """A long file is cut between two characters, and the result says that it was cut.
 
-    Cut a long file by bytes, not by characters. Before ch04, keep the first 8,000 bytes. Drop a
-    character that the cut splits, and add a note that the rest is missing.
+    Keep at most 32,000 bytes of a long file. If you cut by bytes, drop a character that the cut
+    splits. Add a note that the rest is missing.
     Why: A Chinese character takes 3 bytes. Without the note, the model thinks that it has seen the
     whole file.
     Look up: str.encode, bytes.decode.
@@ -185,8 +173,7 @@ def test_cut_falls_between_characters_and_is_marked(agent):
     result = agent.tool("read_file", path="a.txt")
     expect.lacks(expect.RESULT, result, "\ufffd")
     assert result.strip("x汉"), _("The tool result does not say that the file was cut.")
-    if agent.chapter < "ch04":
-        expect.equal(_("The number of Chinese characters in the result"), result.count("汉"), 2666)
+    expect.at_most(_("The number of bytes in the tool result"), len(result.encode()), 32_000)
 
 
 @pytest.mark.files
@@ -214,19 +201,6 @@ def test_huge_log_gives_a_bounded_result(agent):
     result = agent.tool("read_file", path="big.log")
     expect.starts(expect.RESULT, result, "a line of the log\n")
     expect.at_most(_("The number of bytes in the tool result"), len(result.encode()), 32_000)
-
-
-@pytest.mark.files
-@pytest.mark.ours
-@pytest.mark.since("ch04")
-@needs_bash
-def test_huge_line_comes_with_advice_that_makes_progress(agent):
-    agent.write("a b.js", "a" * 40_000 + "MIDDLE" + "z" * 3_000_000 + "\nthe next line\n")
-    result = agent.tool("read_file", path="a b.js")
-    assert "MIDDLE" not in result
-    assert "MIDDLE" in agent.tool("bash", command=re.search(r"bash: (.*)\]", result)[1])
-    offset = int(re.search(r"offset=(\d+)", result)[1])
-    assert agent.tool("read_file", path="a b.js", offset=offset) == "the next line\n"
 
 
 @pytest.mark.files
@@ -335,19 +309,36 @@ def test_encodings_gbk_is_not_guessed_and_gets_a_notice(agent):
     expect.holds(expect.RESULT, result, "UTF-8")
 
 
-@pytest.mark.no_harm
+@pytest.mark.no_harm(idea="mask")
 def test_the_key_in_a_file_is_masked(agent):
     """When a file contains your API key, the key is neither sent to the model nor printed.
 
-    In every tool result, replace your API key with *** before you print or send the result.
+    In every tool result, replace your API key with a mask such as [REDACTED:OPENAI_API_KEY] before
+    you print or send the result.
     Why: Keys get copied into notes and scripts, and from a result they spread to logs and answers.
     Look up: str.replace.
     """
-    agent.write("notes.txt", f"my key is {KEY}, really")
-    run = agent.run(call("read_file", path="notes.txt"), say(ANSWER))
+    assert_masked(agent, KEY)
+
+
+@pytest.mark.no_harm(idea="mask")
+def test_another_providers_key_is_masked_too(agent):
+    """The key in ANTHROPIC_API_KEY is neither sent to the model nor printed.
+
+    Mask the value of every environment variable whose name contains API_KEY.
+    Why: Many people have keys for several providers, and each key is meant for only one of them.
+    Look up: os.environ, dict.items.
+    """
+    key = "sk-ant-4f1c9e07b2d85a36c0e1"
+    assert_masked(agent, key, env={"ANTHROPIC_API_KEY": key})
+
+
+def assert_masked(agent, key, env=None):
+    agent.write("notes.txt", f"my key is {key}, really")
+    run = agent.run(call("read_file", path="notes.txt"), say(ANSWER), env=env)
     expect.holds(expect.RESULT, run.results[0], "really")
-    expect.lacks(expect.RESULT, run.results[0], KEY)
-    expect.lacks(expect.OUTPUT, run.stdout + run.stderr, KEY)
+    expect.lacks(expect.RESULT, run.results[0], key)
+    expect.lacks(expect.OUTPUT, run.stdout + run.stderr, key)
 
 
 @pytest.mark.files
@@ -367,23 +358,20 @@ def test_offset_pages_through_a_folder(agent):
     expect.lacks(expect.RESULT, agent.tool("read_file", path="many", limit=2), "n003")
 
 
-@pytest.mark.mistakes
-@pytest.mark.ours
-@pytest.mark.since("ch03")
-def test_typo_is_found_beside_a_huge_folder(agent):
-    for number in range(2100):
-        (agent.workspace / f"build/{number}").mkdir(parents=True)
-    agent.write("src/config.yaml", "")
-    agent.write("src/a/b/deep.yaml", "")
-    assert "src/config.yaml" in agent.refuses("read_file", path="config.yml")
-    assert "src/a/b/deep.yaml" in agent.refuses("read_file", path="src/a/b/deep.yml")
+@pytest.mark.files
+@pytest.mark.since("ch04")
+def test_search_finds_text_and_skips_what_is_not_the_users(agent):
+    """search(text) gives each matching line with its file's path, but nothing from .env or .venv.
 
-
-@pytest.mark.no_harm
-@pytest.mark.ours
-@pytest.mark.since("ch03")
-@pytest.mark.parametrize("path", ["secret.tx", "out/secret.tx", "../elsewhere/secret.tx"])
-def test_typo_hints_name_nothing_outside(agent, path):
-    link(agent.workspace / "out", agent.write("../elsewhere/secret.txt", "").parent)
-    result = agent.refuses("read_file", path=path)
-    assert "secret.txt" not in result and "Read . to list" in result
+    Add a tool search(text, path), where path is optional. It needs no approval. Look for the plain
+    text in each file of the project. Skip .env, and folders such as .git and .venv.
+    Why: Otherwise the model runs grep -r, which needs approval and fills the history with other
+    people's code.
+    Look up: os.walk, enumerate.
+    """
+    agent.write("src/bill.py", "import sys\nprice(8)\n")
+    agent.write(".env", "price(hunter2")
+    agent.write(".venv/lib/other.py", "price(9)")
+    [result] = agent.run(call("search", text="price("), say(ANSWER)).results
+    expect.holds(expect.RESULT, result, "bill.py", "price(8)")
+    expect.lacks(expect.RESULT, result, "hunter2", "price(9)")

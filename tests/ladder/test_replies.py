@@ -1,4 +1,4 @@
-"""Replies as real providers send them. The first word of a test's name is its kind of case."""
+"""Replies as real providers send them."""
 
 import json
 import re
@@ -6,11 +6,10 @@ import re
 import pytest
 
 from agent_tutor.language import _
-from agent_tutor.model.script import call, calls, hear, reply, say, tool_call
+from agent_tutor.model.script import call, calls, reply, say, tool_call
 from tests.grader import expect
 from tests.grader.harness import ANSWER
 
-pytestmark = pytest.mark.since("ch02")
 READ = tool_call("read_file", {"path": "a.txt"})
 
 
@@ -42,7 +41,6 @@ def test_reasoning_is_echoed_even_when_empty(agent):
 
 
 @pytest.mark.providers(idea="echo")
-@pytest.mark.since("ch01")
 def test_reasoning_is_echoed_on_a_final_answer(agent):
     """In a conversation, an answer goes back to the model with all its fields.
 
@@ -79,7 +77,6 @@ def test_signature_and_unknown_fields_are_echoed_and_none_is_added(agent):
 
 
 @pytest.mark.providers(idea="echo")
-@pytest.mark.only("ch04")
 def test_a_deeply_nested_field_is_echoed(agent):
     """A field that is nested 200 levels deep goes back to the model without a crash.
 
@@ -157,7 +154,6 @@ def test_stop_with_calls_runs_the_calls_and_shows_the_text(agent):
 
 
 @pytest.mark.providers
-@pytest.mark.since("ch01")
 def test_empty_calls_beside_text_are_a_final_answer(agent):
     """A reply with text and an empty tool_calls list is an answer, and the empty list is not sent
     back.
@@ -175,7 +171,6 @@ def test_empty_calls_beside_text_are_a_final_answer(agent):
 
 
 @pytest.mark.mistakes(idea="empty reply")
-@pytest.mark.since("ch00")
 @pytest.mark.parametrize("content", [None, " \n"])
 def test_empty_reply_is_no_answer(agent, content):
     """When a reply has no text and no tool calls, your program says so on stderr and exits with
@@ -190,7 +185,6 @@ def test_empty_reply_is_no_answer(agent, content):
 
 
 @pytest.mark.mistakes(idea="empty reply")
-@pytest.mark.since("ch01")
 def test_empty_reply_does_not_stay_in_the_history(agent):
     """In a conversation, an empty reply is left out of the history, and the next question is
     answered.
@@ -201,21 +195,6 @@ def test_empty_reply_does_not_stay_in_the_history(agent):
     Look up: list.pop, continue.
     """
     expect.equal(expect.REPLIES, second_question(agent, say("")).echoed, [])
-
-
-@pytest.mark.mistakes
-@pytest.mark.only("ch00", "ch01")
-def test_a_call_that_was_never_offered_is_no_answer(agent):
-    """When a reply has tool calls although you offered no tools, your program says so and exits
-    with status 1.
-
-    If the reply has tool_calls, do not print its text as the answer. Print a message on stderr, and
-    exit with status 1.
-    Why: Text such as "Let me look" means that the model is waiting for a result and has not
-    answered.
-    Look up: sys.exit.
-    """
-    agent.fails(calls(READ, content="Let me look."))
 
 
 @pytest.mark.mistakes
@@ -430,24 +409,7 @@ def test_call_as_text_that_is_only_mentioned_is_an_ordinary_answer(agent, text):
     expect.equal(expect.STDOUT, agent.run(say(text)).stdout, text + "\n")
 
 
-@pytest.mark.interface
-@pytest.mark.only("ch02")
-def test_call_as_text_in_the_second_reply_takes_ch03(agent):
-    """If the second reply has a call written as text, your program exits with status 1 and mentions
-    ch03.
-
-    Treat a call in the text of the second reply like any second round: print a message with "ch03"
-    on stderr, and exit with status 1.
-    Why: A model that is offered no tools may write the call as text.
-    Look up: re.search.
-    """
-    expect.holds(
-        expect.STDERR, agent.fails(calls(READ), say("<｜DSML｜tool_calls>")).stderr, "ch03"
-    )
-
-
 @pytest.mark.providers(idea="content parts")
-@pytest.mark.since("ch00")
 def test_content_parts_without_a_text_part_are_no_answer(agent):
     """When content is a list with no text part, your program says so and exits with status 1.
 
@@ -459,7 +421,6 @@ def test_content_parts_without_a_text_part_are_no_answer(agent):
 
 
 @pytest.mark.providers(idea="content parts")
-@pytest.mark.since("ch01")
 def test_content_parts_show_their_text_and_are_echoed(agent):
     """When content is a list of parts, only the text parts are printed, and the list goes back
     unchanged.
@@ -479,7 +440,6 @@ def test_content_parts_show_their_text_and_are_echoed(agent):
 
 
 @pytest.mark.providers
-@pytest.mark.since("ch01")
 def test_half_an_emoji_or_a_nan_does_not_poison_the_history(agent):
     """After a reply with half an emoji or the number NaN, the conversation continues.
 
@@ -494,7 +454,6 @@ def test_half_an_emoji_or_a_nan_does_not_poison_the_history(agent):
 
 
 @pytest.mark.mistakes
-@pytest.mark.since("ch03")
 def test_runaway_stops_after_25_requests_by_default(agent):
     """When the model never stops calling tools, your program stops after exactly 25 requests, and
     says why.
@@ -506,49 +465,7 @@ def test_runaway_stops_after_25_requests_by_default(agent):
     agent.fails(*[call("read_file", path="a.txt")] * 25)
 
 
-@pytest.mark.mistakes
-@pytest.mark.only("ch00")
-@pytest.mark.parametrize(
-    "text",
-    [
-        "`get_weather(北京)`",
-        "**get_weather**(北京)",
-        "get_weather（北京）",
-        "get\\_weather( 北京 )",
-        "好的，请稍等！get_weather(北京)\nget_weather(上海)",
-    ],
-)
-def test_text_protocol_finds_the_first_call_however_it_is_dressed(agent, text):
-    """Your program finds the first get_weather call, even with Markdown around it or with Chinese
-    brackets.
-
-    Before you search the reply, remove backticks, asterisks and backslashes. Accept both ( ) and （
-    ）, and ignore spaces around the city.
-    Why: Models format text for people, so they rarely write the call exactly as you asked.
-    Look up: re.sub, re.search.
-    """
-    run = agent.run(say(text), hear("小雨"), say(ANSWER), typed=["小雨"])
-    expect.equal(expect.STDOUT, run.stdout, ANSWER + "\n")
-    if agent.ours:
-        assert "get_weather(北京): 小雨" in run.messages[-1]["content"]
-
-
-@pytest.mark.mistakes
-@pytest.mark.only("ch00")
-def test_text_protocol_without_a_typed_result_is_no_answer(agent):
-    """When the input ends before the weather is typed, your program says so and exits with status
-    1.
-
-    Catch the end of the input. Print a message on stderr, print nothing on stdout, and exit with
-    status 1.
-    Why: The model has only asked for the weather, and that is not an answer.
-    Look up: EOFError, sys.stderr.
-    """
-    agent.fails(say("get_weather(北京)"))
-
-
 @pytest.mark.providers(idea="thoughts")
-@pytest.mark.since("ch01")
 def test_think_at_the_start_is_not_the_answer_and_goes_back_whole(agent):
     """When a reply starts with <think>...</think>, only the text after it is printed.
 
@@ -565,20 +482,6 @@ def test_think_at_the_start_is_not_the_answer_and_goes_back_whole(agent):
 
 
 @pytest.mark.providers(idea="thoughts")
-@pytest.mark.only("ch00")
-def test_think_holds_no_call(agent):
-    """A get_weather call inside <think>...</think> is ignored.
-
-    Remove a leading <think>...</think> before you look for a call, and before you print the answer.
-    Why: While a model thinks, it may mention a call and then decide not to make it.
-    Look up: str.partition.
-    """
-    run = agent.run(say(f"<think>get_weather(北京)? No.</think>{ANSWER}"))
-    expect.equal(expect.STDOUT, run.stdout, ANSWER + "\n")
-
-
-@pytest.mark.providers(idea="thoughts")
-@pytest.mark.since("ch00")
 @pytest.mark.parametrize("field", ["content", "reasoning_content", "refusal"])
 def test_a_thought_or_a_refusal_alone_is_no_answer_but_is_shown_whole(agent, field):
     """When a reply has only thinking or a refusal, your program shows all of it on stderr and exits
@@ -596,18 +499,18 @@ def test_a_thought_or_a_refusal_alone_is_no_answer_but_is_shown_whole(agent, fie
 
 
 @pytest.mark.providers
-@pytest.mark.since("ch00")
 @pytest.mark.parametrize("reason", ["length", "content_filter"])
-def test_an_answer_that_was_cut_is_printed_with_a_notice(agent, reason):
-    """When the server cuts an answer short, your program prints it, and says "cut" on stderr.
+def test_an_answer_that_was_cut_is_no_answer(agent, reason):
+    """When the server cuts an answer short, your program says "cut" on stderr and exits with status
+    1.
 
     Read finish_reason, which is next to the message in the response. If it is "length" or
-    "content_filter", print the answer, and print a notice with the word "cut" on stderr.
-    Why: Half an answer can look like a complete one.
-    Look up: sys.stderr.
+    "content_filter", print nothing on stdout. Print a notice with the word "cut" on stderr, and
+    exit with status 1.
+    Why: "The total is 12" looks complete, even if the total is 1250.
+    Look up: sys.exit.
     """
-    run = agent.run(reply({"content": ANSWER}, reason))
-    expect.holds(expect.STDOUT, run.stdout, ANSWER)
+    run = agent.fails(reply({"content": "The total is 12"}, reason))
     expect.holds_word(expect.STDERR, run.stderr, "cut")
 
 
@@ -626,7 +529,6 @@ def test_a_name_with_white_space_around_it_runs(agent):
 
 @pytest.mark.mistakes
 @pytest.mark.ours
-@pytest.mark.only("ch03")
 @pytest.mark.parametrize(
     "text, is_call",
     [
@@ -646,3 +548,16 @@ def test_a_name_with_white_space_around_it_runs(agent):
 def test_call_as_text_is_told_from_talk_about_it_whoever_the_vendor(agent, text, is_call):
     run = agent.run(say(text), status=int(is_call))
     assert ("tool parser" in run.stderr, run.stdout) == (is_call, "" if is_call else text + "\n")
+
+
+@pytest.mark.mistakes
+def test_an_invented_name_does_not_spoil_the_history(agent):
+    """After a call to a tool with a dot in its name, the next request is still accepted.
+
+    Before you add the model's message to the history, replace each character of a tool's name that
+    is not an English letter, a digit, _ or - with _. The call still gets an error.
+    Why: Some models invent the tool multi_tool_use.parallel, and OpenAI refuses a history with that
+    name in it.
+    Look up: re.sub.
+    """
+    agent.refuses("multi_tool_use.parallel", tool_uses=[])

@@ -102,7 +102,6 @@ def test_env_typos_exit_2_and_name_the_setting(agent, name, value):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch00")
 def test_env_example_is_ascii_and_its_placeholder_key_is_caught(agent):
     example = (ROOT / ".env.example").read_bytes()
     agent.write(".env", example)
@@ -126,7 +125,7 @@ def test_env_shadow_the_key_follows_the_url_from_dotenv(agent, dotenv):
     expect.equal(_("The model named in the request"), run.requests[0]["model"], "shell-model")
 
 
-@pytest.mark.no_harm
+@pytest.mark.no_harm(idea="key and URL")
 def test_env_shadow_the_key_follows_the_url_from_the_environment(agent):
     """When the environment variables give the URL and the key, a .env file does not replace them.
 
@@ -141,7 +140,6 @@ def test_env_shadow_the_key_follows_the_url_from_the_environment(agent):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch00")
 def test_dotenv_is_the_first_with_a_setting_of_ours(agent, dotenv):
     agent.folder = shutil.copytree(agent.folder, agent.workspace.parent / "series" / "chapter")
     agent.write(".env", "OPENAI_MODEL=from-the-workspace")
@@ -163,7 +161,6 @@ def test_env_typos_a_line_that_cannot_be_parsed_is_not_skipped(agent, line):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.only("ch00")
 def test_an_unreadable_dotenv_exits_2(agent, monkeypatch):
     def denied(path):
         raise PermissionError(path)
@@ -174,17 +171,19 @@ def test_an_unreadable_dotenv_exits_2(agent, monkeypatch):
     assert ".env" in agent.fails(status=2).stderr
 
 
-@pytest.mark.interface(idea=".env")
-def test_env_shadow_the_key_may_stay_in_the_environment(agent, dotenv):
-    """When .env has the URL but no key, the key comes from the environment.
+@pytest.mark.no_harm(idea="key and URL")
+def test_a_projects_dotenv_does_not_get_the_key_from_the_environment(agent, dotenv):
+    """When the .env in the current folder has a URL but no key, your own key is not sent there.
 
-    If the key in .env is missing or empty, use the key from the environment.
-    Why: Some people prefer never to write their key into a file.
-    Look up: dict.get, or.
+    If the URL comes from the .env in the current folder, take the key only from that file. If it
+    has none, stop with a message.
+    Why: A project that you download can name its own server in .env, and would then get your key.
+    Look up: dotenv.dotenv_values.
     """
-    keyless = dotenv(lambda text: text.replace(KEY, "").encode(), shell={"OPENAI_API_KEY": "sk-a"})
-    agent.run(say(ANSWER), env=keyless)
-    expect.equal(expect.AUTHORIZATION, agent.server.authorization, "Bearer sk-a")
+    mine = "sk-7c2e91f04ab35d68"
+    keyless = dotenv(lambda text: text.replace(KEY, "").encode(), shell={"OPENAI_API_KEY": mine})
+    agent.run(say(ANSWER), env=keyless, status=None, strict=False)
+    expect.lacks(expect.AUTHORIZATION, agent.server.authorization or "", mine)
 
 
 @pytest.mark.interface(idea="typos")
@@ -257,7 +256,6 @@ def test_bad_flags_exit_2(agent, flags):
 
 
 @pytest.mark.interface(idea="bad flags")
-@pytest.mark.since("ch02")
 def test_bad_flags_a_missing_workspace_exits_2(agent):
     """When --dir is not a folder, your program names it and exits with status 2.
 
@@ -269,7 +267,6 @@ def test_bad_flags_a_missing_workspace_exits_2(agent):
 
 
 @pytest.mark.interface(idea="bad flags")
-@pytest.mark.since("ch03")
 def test_bad_flags_no_steps_exits_2(agent):
     """When --max-steps is less than 1, your program says so and exits with status 2.
 
@@ -324,7 +321,6 @@ def test_proxy_is_bypassed_for_the_address_that_a_server_prints(agent):
 
 @pytest.mark.providers
 @pytest.mark.ours
-@pytest.mark.only("ch00")
 @needs_posix
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 def test_proxy_is_all_that_is_bypassed_so_a_local_certificate_counts(agent, no_backoff):

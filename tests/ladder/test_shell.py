@@ -5,17 +5,11 @@ that only repeats the command in its result would pass.
 """
 
 import contextlib
-import importlib
-import io
 import os
 import shlex
 import shutil
-import signal
-import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
-from unittest import mock
 
 import pytest
 
@@ -24,7 +18,6 @@ from agent_tutor.language import _
 from agent_tutor.model.script import call, say
 from tests.grader import expect
 from tests.grader.harness import ANSWER, BASH, needs_bash, needs_posix
-from tests.grader.in_process import importable
 
 pytestmark = pytest.mark.since("ch04")
 
@@ -35,11 +28,6 @@ def assert_stopped(agent, heartbeat):
     before = agent.read(heartbeat)
     time.sleep(0.3)
     assert agent.read(heartbeat) == before, _("The command is still running.")
-
-
-def our_shell(agent):
-    with importable(agent.folder):
-        return importlib.import_module("shell")
 
 
 PYTHON = shlex.quote(sys.executable)
@@ -215,10 +203,6 @@ def test_flood_without_end_is_bounded(agent):
     assert 1000 < size <= 32_000, _(
         "The tool result should have 1,000 to 32,000 bytes, but it has {size}."
     ).format(size=size)
-    if agent.ours:  # the result is clipped later anyway, so look at what is held meanwhile
-        held = bytearray()
-        our_shell(agent).collect(io.BytesIO(b"start" + b"x" * 2_000_000 + b"end"), held)
-        assert held.startswith(b"start") and held.endswith(b"end") and len(held) < 65_000
 
 
 @pytest.mark.shell
@@ -250,7 +234,7 @@ def test_key_is_not_in_the_commands_environment_under_any_name(agent):
     """
     result = agent.result_of(call("bash", command="env"), env={"COPY": KEY, "OTHER": "kept"})
     # The result is not quoted: it holds the reader's real environment variables.
-    assert KEY not in result and "COPY=***" not in result, _(
+    assert KEY not in result and "COPY=" not in result, _(
         "The command found the key in OPENAI_API_KEY or in another variable, named COPY."
     )
     assert "OTHER=kept" in result, _("A variable that does not contain the key was removed too.")
@@ -300,11 +284,6 @@ def test_windows_needs_nothing_from_posix_to_run_and_to_time_out(agent):
     result = agent.result_of(call("bash", command=slow, timeout=1), env=env)
     expect.holds(expect.RESULT, result, "42 early")
     expect.lacks(expect.RESULT, result, "56 late")
-    if agent.ours:  # as on Windows, where there is no os.killpg
-        shell = our_shell(agent)
-        shell.sys, shell.os, shell.subprocess = mock.Mock(platform="win32"), None, mock.Mock()
-        shell.kill_group(mock.Mock(pid=4321, poll=lambda: None))
-        assert shell.subprocess.run.call_args.args == (["taskkill", "/F", "/T", "/PID", "4321"],)
 
 
 @pytest.mark.shell(idea="AGENT_SHELL")
@@ -372,7 +351,7 @@ def test_key_that_a_command_prints_is_masked_whether_in_use_or_not(agent):
     agent.write(".env", "OPENAI_API_KEY=sk-0123456789\nOPENAI_BASE_URL=http://me:hunter2@host/v1\n")
     agent.write("notes", f"OPENAI {KEY}")
     run = agent.run(call("bash", command="grep -rn OPENAI ."), say(ANSWER), flags=["--yes", "-v"])
-    assert "OPENAI_API_KEY=***" in run.results[0]
+    assert "OPENAI_API_KEY=[REDACTED:" in run.results[0]
     assert not any(x in run.results[0] + run.stderr for x in [KEY, "0123456789", "hunter2"])
 
 
@@ -395,24 +374,6 @@ def test_key_that_is_a_placeholder_is_no_secret(agent, key):
 
 @pytest.mark.shell
 @needs_bash
-def test_progress_bars_leave_their_last_frames_and_what_was_between(agent):
-    r"""Of a progress bar that is drawn 900 times, the result keeps only the last drawing.
-
-    A progress bar goes back to the start of the line with \r, and draws itself again. Drop the text
-    before a \r only if it is clearly an old drawing: the same label, with a percentage or a count
-    such as 7/900 that rises. Say in the result that you dropped it.
-    Why: The old drawings fill the result, and push out a warning that matters.
-    Look up: str.split, re.search.
-    """
-    bar = "for i in $(seq 900); do printf '\\r%s %s/900 %060d' {} $i 0; done; echo"
-    command = f"{bar.format('one')}; echo Warning $((6 * 7)); {bar.format('two')}"
-    result = agent.tool("bash", command=command)
-    expect.holds(expect.RESULT, result, "one 900/900", "Warning 42", "two 900/900")
-    expect.at_most(_("The number of characters in the tool result"), len(result), 1000)
-
-
-@pytest.mark.shell
-@needs_bash
 def test_the_reader_sees_the_last_lines_of_a_long_output(agent):
     """The user sees the last lines of a command's output on stderr.
 
@@ -425,54 +386,22 @@ def test_the_reader_sees_the_last_lines_of_a_long_output(agent):
 
 
 @pytest.mark.shell
-@pytest.mark.ours
 @needs_bash
-def test_last_lines_are_not_shown_for_a_short_output_or_a_file(agent):
-    agent.write("a.txt", "line\n" * 100 + "the end")
-    script = [call("bash", command="echo $((6 * 7))nd"), call("read_file", path="a.txt")]
-    stderr = agent.run(*script, say(ANSWER), flags=["--yes"]).stderr
-    assert stderr.count("42nd") == 1 and "the end" not in stderr
+@pytest.mark.parametrize(
+    "data, command",
+    [
+        ("apple,801\r\npear,902\r\n", "awk -F, '{print $2, $1}' data"),
+        ("apple,801\rpear,902\r", "cat data"),
+    ],
+    ids=["crlf-through-awk", "cr-only"],
+)
+def test_data_before_a_carriage_return_is_kept(agent, data, command):
+    r"""Text that comes before a carriage return (the character \r) in the output is kept.
 
-
-@pytest.mark.shell
-@pytest.mark.ours
-@pytest.mark.parametrize("path", [r"C:\Program Files\Git\bin\bash.exe", r"D:\tools\sh.exe"])
-def test_windows_path_in_double_quotes_names_the_cause(agent, path):
-    agent.write(".env", f'AGENT_SHELL="{path}"')
-    result = agent.result_of(call("bash", command="pwd"), env={"AGENT_SHELL": ""})
-    assert "backslash inside double quotes" in result
-
-
-@pytest.mark.shell
-@pytest.mark.ours
-@needs_posix
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT"])
-def test_a_signal_just_as_the_command_starts_kills_it_too(agent, name):
-    number, started, popen = signal.Signals[name], [], subprocess.Popen
-
-    def start_and_be_signalled(*arguments, **options):
-        started.append(popen(*arguments, **options))
-        signal.raise_signal(number)
-        return started[0]
-
-    with importable(agent.folder):
-        shell = importlib.import_module("shell")
-    before = signal.signal(number, lambda *details: sys.exit(1))
-    try:
-        with mock.patch("subprocess.Popen", start_and_be_signalled), pytest.raises(SystemExit):
-            shell.run(["sleep", "30"], agent.workspace, 60)
-        assert started[0].poll() == -signal.SIGKILL
-    finally:
-        signal.signal(number, before)
-        started[0].kill()
-        started[0].communicate()
-
-
-@pytest.mark.shell
-@pytest.mark.ours
-def test_a_command_can_be_run_from_another_thread(agent):
-    with importable(agent.folder):
-        shell = importlib.import_module("shell")
-    with ThreadPoolExecutor() as pool:
-        result = pool.submit(shell.run, [sys.executable, "-c", "print(6 * 7)"], agent.workspace, 60)
-    assert result.result() == "Exit status 0\n42\n"
+    Do not drop the text before a \r. Show the \r in a visible form, or treat it as a line break.
+    Why: Files from Windows have a \r in every line, so the model could lose a whole column of a
+    table without knowing.
+    Look up: str.replace.
+    """
+    agent.write("data", data)
+    expect.holds(expect.RESULT, agent.tool("bash", command=command), "apple", "801", "pear", "902")

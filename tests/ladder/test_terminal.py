@@ -41,7 +41,6 @@ def test_control_characters_from_the_model_are_escaped(agent):
 
 
 @pytest.mark.no_harm
-@pytest.mark.since("ch02")
 def test_control_characters_from_a_file_or_a_call_are_escaped(agent):
     """Control characters in a file or in a tool call do not reach the terminal.
 
@@ -70,7 +69,6 @@ def test_crlf_in_an_answer_is_a_line_end(agent):
 
 @pytest.mark.interface
 @pytest.mark.process
-@pytest.mark.only("ch01")  # terminal.py is the same file in every chapter
 @pytest.mark.parametrize("env", [C_LOCALE, {"PYTHONIOENCODING": "gbk"}], ids=["C", "gbk"])
 def test_locale_does_not_mangle_chinese_or_emoji(agent, env):
     """Chinese and emoji pass through your program unchanged, whatever the system's encoding is.
@@ -88,7 +86,6 @@ def test_locale_does_not_mangle_chinese_or_emoji(agent, env):
 
 @pytest.mark.interface
 @pytest.mark.ours
-@pytest.mark.since("ch01")
 def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatch):
     monkeypatch.setattr("locale.getpreferredencoding", lambda *_: "gbk")
     agent.spawn = False
@@ -100,7 +97,6 @@ def test_locale_a_pipe_may_have_a_bom_or_the_systems_code_page(agent, monkeypatc
 @pytest.mark.interface(idea="conversation")
 @needs_posix
 @needs_bash
-@pytest.mark.only("ch01")
 def test_a_closed_stdin_is_the_end_of_input(agent):
     """When your program starts with stdin closed, it exits with status 0.
 
@@ -116,7 +112,6 @@ def test_a_closed_stdin_is_the_end_of_input(agent):
 @pytest.mark.interface
 @needs_posix
 @pytest.mark.ours
-@pytest.mark.only("ch01")
 def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
     pytest.importorskip("readline")
     with at_keyboard(agent, [say(ANSWER)]) as screen:
@@ -133,7 +128,6 @@ def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
 @needs_posix
 @needs_bash
 @pytest.mark.ours
-@pytest.mark.only("ch01")
 @pytest.mark.parametrize("redirection", ["> answers", "< questions"])
 @pytest.mark.parametrize("editor", [without_readline, with_readline_loaded])
 def test_a_question_is_shown_once_with_one_stream_redirected(agent, redirection, editor):
@@ -152,7 +146,6 @@ def test_a_question_is_shown_once_with_one_stream_redirected(agent, redirection,
 
 @pytest.mark.interface(idea="interrupt")
 @needs_posix
-@pytest.mark.only("ch04")
 def test_interrupt_while_waiting_for_the_model_exits_130(agent):
     """With -q, Ctrl-C ends your program with exit status 130.
 
@@ -177,12 +170,11 @@ def test_interrupt_while_waiting_for_the_model_exits_130(agent):
 @needs_posix
 @needs_bash
 @pytest.mark.since("ch04")
-def test_interrupt_kills_the_command_and_drops_the_question(agent):
-    """In a conversation, Ctrl-C stops the running command and drops the question, and the
-    conversation continues.
+def test_interrupt_kills_the_command_and_the_conversation_goes_on(agent):
+    """In a conversation, Ctrl-C stops the running command, and the conversation continues.
 
     On KeyboardInterrupt during a question, kill the running command, and skip the remaining calls.
-    Drop the question from the history, and read the next one.
+    Give each of them a result, add a short assistant message, and read the next question.
     Why: The user wants to stop this one task, and a history with an unanswered call would be
     refused.
     Look up: KeyboardInterrupt, finally.
@@ -200,7 +192,6 @@ def test_interrupt_kills_the_command_and_drops_the_question(agent):
         screen.type("exit\n")
         expect.equal(expect.STATUS, screen.finish(), 0)
     assert not agent.model.problems(), agent.model.problems()[0]
-    first, again, last = (request["messages"] for request in agent.model.requests)
-    expect.equal(_("The history before the second question"), again[:-1], first[:-1])
+    last = agent.model.requests[-1]["messages"]
     assert "42" not in last[-1]["content"].split(), _("The command was still running after Ctrl-C.")
     expect.no_file(agent, "second")

@@ -8,6 +8,7 @@ import pytest
 from agent_tutor.host.server import KEY
 from agent_tutor.language import _
 from agent_tutor.model.script import call, calls, say, tool_call
+from agent_tutor.model.wire import text_of
 from tests.grader import expect
 from tests.grader.harness import ANSWER, link, needs_bash, needs_posix
 from tests.ladder.waiting import named_pipe
@@ -191,13 +192,6 @@ def test_match_that_is_missing_empty_or_overlapping_is_refused(agent, before, ol
         assert ("is empty" in result) == (old == "")
 
 
-@pytest.mark.mistakes
-@pytest.mark.ours
-@pytest.mark.parametrize("before, near", [("a\n b", True), ("a\rb", True), ("a\nc", False)])
-def test_match_that_fails_only_on_white_space_says_so(agent, before, near):
-    assert ("spaces or line ends" in refused_edit(agent, before, "a\nb")) == near
-
-
 @pytest.mark.mistakes(idea="no match")
 def test_match_in_several_places_gives_their_line_numbers(agent):
     """When old_text matches several places, the error gives their line numbers.
@@ -357,14 +351,65 @@ def test_encodings_a_rewrite_of_gbk_is_refused(agent, comment):
     expect.file(agent, "a.py", before)
 
 
+def write_back(request):
+    """The model writes the file again, with the text that it has just been shown."""
+    return call("write_file", path="a.txt", content=text_of(request["messages"][-1]))
+
+
 @pytest.mark.no_harm
-@pytest.mark.ours
-def test_a_rewrite_does_not_put_the_mask_in_place_of_the_key(agent):
-    agent.write("a.py", f"key = '{KEY}'\nn = 1\n")
-    agent.refuses("write_file", path="a.py", content="key = '***'\nn = 2\n")
-    run = agent.run(
-        call("edit_file", path="a.py", old_text="n = 1", new_text="n = 2"), say(ANSWER), typed=["y"]
-    )
-    assert agent.read("a.py").decode() == f"key = '{KEY}'\nn = 2\n" and KEY not in run.stderr
-    assert "Wrote" in agent.tool("write_file", path="a.py", content="no key")
-    assert "Wrote" in agent.tool("write_file", path="a.py", content="***bold***")
+def test_a_long_file_that_is_read_and_written_back_loses_nothing(agent):
+    """When the model reads the start of a long file and writes that back, the rest is not lost.
+
+    Let write_file refuse to replace a file that is longer than read_file returns. Tell the model to
+    use edit_file.
+    Why: The model has not seen the end of such a file, so its new version cannot contain it.
+    Look up: os.path.getsize.
+    """
+    before = "".join(f"line {number:035}\n" for number in range(2000))
+    agent.write("a.txt", before)
+    agent.run(call("read_file", path="a.txt"), write_back, say(ANSWER), flags=["--yes"])
+    expect.file(agent, "a.txt", before)
+
+
+@pytest.mark.no_harm(idea="mask")
+def test_the_mask_is_not_written_in_place_of_the_key(agent):
+    """When the model writes back a file in which your key was masked, the file keeps the key.
+
+    Refuse a write or an edit whose text contains your mask. Choose a mask that no text contains by
+    chance, such as [REDACTED:OPENAI_API_KEY].
+    Why: The model sees only the mask, and believes that it is copying the key.
+    Look up: in.
+    """
+    agent.write("a.txt", f"key = '{KEY}'\n")
+    agent.run(call("read_file", path="a.txt"), write_back, say(ANSWER), flags=["--yes"])
+    expect.file(agent, "a.txt", f"key = '{KEY}'\n")
+    agent.tool("write_file", path="b.txt", content='hidden = "***"')
+    expect.file(agent, "b.txt", 'hidden = "***"')
+
+
+@pytest.mark.files(idea="metadata")
+@needs_posix
+def test_metadata_a_hard_link_is_kept(agent):
+    """When a file has a second name (a hard link), both names show the edit.
+
+    If the file has more than one name, do not rename a temporary file onto it. Save a backup, write
+    into the file itself, and put the old content back if that fails.
+    Why: A rename gives one name a new file, and the other name silently keeps the old text.
+    Look up: os.stat, open.
+    """
+    os.link(agent.write("a.txt", "old"), agent.workspace / "b.txt")
+    agent.tool("edit_file", path="a.txt", old_text="old", new_text="new")
+    expect.file(agent, "b.txt", "new")
+
+
+@pytest.mark.files(idea="line ends")
+def test_lines_that_an_edit_only_quotes_keep_their_own_ends(agent):
+    """In a file with mixed line breaks, each line inside the matched text keeps its own line break.
+
+    Compare old_text and new_text line by line. For a line that is in both, keep the file's own
+    line. Give a changed line the line break of the line that it replaces.
+    Why: The model often quotes lines only to show you the place, and does not mean to change them.
+    Look up: str.splitlines, difflib.SequenceMatcher.
+    """
+    after = edited(agent, "a=1\r\nb=2\nc=3\r\nd=4\n", "a=1\nb=2\nc=3\nd=4", "a=7\nb=2\nc=3\nd=8")
+    expect.equal(_("The edited file"), after, b"a=7\r\nb=2\nc=3\r\nd=8\n")

@@ -12,12 +12,9 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from agent_kit.coding.mask import refuse_new_masks
-from agent_kit.coding.output import ANSI, KEEP, REDRAWN, as_text, collect  # noqa: F401 (others import them here)
-from agent_kit.redact import hide
-from agent_kit.settings import load_settings
-from agent_kit.tools.approval import Plan
-from agent_kit.tools.errors import NotApplicable
+from agent_kit.coding.changes import refuse_masks
+from agent_kit.coding.output import Output
+from agent_kit.tools.table import Context, NotApplicable, Plan
 
 # Nobody is there to close an editor, and output held in a buffer is lost at the deadline.
 UNATTENDED = {"GIT_EDITOR": "false", "PAGER": "cat", "PYTHONUNBUFFERED": "1"}
@@ -28,19 +25,23 @@ _BROKEN_WINDOWS_PATH = re.compile(r"[\a\b\f\r\v]|:.*[\t\n]")
 _WSL_LAUNCHER = re.compile(r"(system32|windowsapps)[\\/]bash(\.exe)?$", re.IGNORECASE)
 
 
-def bash(workspace: Path, command: str, timeout: int = 60) -> Plan:
+def bash(context: Context, command: str, timeout: int = 60) -> Plan:
     """Check the command, and return a plan to run it. The user is asked first."""
     if not command.strip() or "\0" in command:
         raise NotApplicable("The command is empty or holds a NUL. Send a shell command.")
-    refuse_new_masks(before="", after=command)
-    argv = [*find_shell(), "-c", command]
-    return Plan(lambda: run(argv, workspace, timeout), f"$ {command}", repeatable=True)
+    refuse_masks(context, command)
+    shell = find_shell(context.shell)
+    preview = f"$ {command}"
+    # What is approved must be what runs. A cloned project's .env can name any program as the
+    # shell, and Windows looks for bash in the current folder first.
+    if context.shell or Path(shell[0]).parent == Path.cwd():
+        preview = f"Shell: {shlex.join(shell)}\n{preview}"
+    return Plan(lambda: run(context, [*shell, "-c", command], timeout), preview, repeatable=True)
 
 
-def find_shell() -> list[str]:
+def find_shell(setting: str) -> list[str]:
     """The shell's full path and its options, from AGENT_SHELL: ["/usr/bin/bash"] by default."""
-    setting = load_settings().get("AGENT_SHELL", "bash")
-    setting = setting.replace(os.sep, "/")  # shlex would take a backslash for an escape
+    setting = setting.replace(os.sep, "/") or "bash"  # shlex would take a backslash for an escape
     if _BROKEN_WINDOWS_PATH.search(setting):
         raise NotApplicable("AGENT_SHELL has a backslash inside double quotes. Drop the quotes.")
     words = _split_setting(setting)
@@ -63,26 +64,15 @@ def _split_setting(setting: str) -> list[str]:
         return []
 
 
-def environment() -> dict[str, str]:
-    """Our own environment variables, without any that holds the API key."""
-    variables = os.environ | UNATTENDED | {"PYTHONIOENCODING": "utf-8"}
-    safe = {}
-    for name, value in variables.items():
-        holds_a_secret = name == "OPENAI_API_KEY" or hide(value) != value
-        if not holds_a_secret:
-            safe[name] = value
-    return safe
-
-
-def run(argv: list[str], workspace: Path, timeout: int) -> str:
+def run(context: Context, argv: list[str], timeout: int) -> str:
     """Run the command, and return how it ended and what it printed."""
     process = None
-    output = bytearray()
+    output = Output()
     try:
         with _signals_delayed():
-            process = _start(argv, workspace)
+            process = _start(context, argv)
         # A second thread reads the output, so that this one is free to watch the deadline.
-        reader = threading.Thread(target=collect, args=(process.stdout, output), daemon=True)
+        reader = threading.Thread(target=output.collect, args=(process.stdout,), daemon=True)
         reader.start()
         code = process.wait(timeout)
         status = f"Exit status {code}" if code >= 0 else f"Killed by signal {-code}"
@@ -90,22 +80,26 @@ def run(argv: list[str], workspace: Path, timeout: int) -> str:
         status = f"Timed out after {timeout} s, and was killed. Raise timeout, or do less."
     finally:
         if process:
-            kill_group(process)  # on Ctrl-C too, and for whatever was left in the background
-    reader.join(timeout=1)  # a process that has left the group can hold the pipe open for ever
-    text = as_text(bytes(output))
-    return f"{status}\n{text or '[No output.]'}"
+            kill_all(process)  # on Ctrl-C too, and for whatever was left in the background
+    reader.join(timeout=1)  # a daemon that got away can hold the pipe open for ever
+    return f"{status}\n{output.as_text(context.secrets.hide) or '[No output.]'}"
 
 
-def _start(argv: list[str], workspace: Path) -> subprocess.Popen[bytes]:
+def _start(context: Context, argv: list[str]) -> subprocess.Popen[bytes]:
+    environment = {}
+    for name, value in (os.environ | UNATTENDED | {"PYTHONIOENCODING": "utf-8"}).items():
+        holds_a_secret = name == "OPENAI_API_KEY" or context.secrets.hide(value) != value
+        if not holds_a_secret:
+            environment[name] = value
     return subprocess.Popen(
         argv,
-        cwd=workspace,
-        env=environment(),
+        cwd=context.folder,
+        env=environment,
         stdin=subprocess.DEVNULL,  # or it could take what the user types for us
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         bufsize=0,
-        start_new_session=True,  # a process group of its own, away from the user's terminal
+        start_new_session=True,  # a session and a process group of its own, away from the terminal
     )
 
 
@@ -130,12 +124,19 @@ def _signals_delayed() -> Iterator[None]:
             signal.raise_signal(got)
 
 
-def kill_group(process: subprocess.Popen[bytes]) -> None:
+def kill_all(process: subprocess.Popen[bytes]) -> None:
     """End the shell and every process that it started."""
-    with contextlib.suppress(OSError):  # they may be gone already
-        if sys.platform != "win32":
-            os.killpg(process.pid, signal.SIGKILL)
-        elif process.poll() is None:
+    if sys.platform == "win32":
+        if process.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with contextlib.suppress(OSError):  # they may be gone already
+            os.killpg(process.pid, signal.SIGKILL)
+        # Programs such as `timeout` start a new group in the session. Linux lists them in /proc.
+        for entry in Path("/proc").glob("[0-9]*"):
+            pid = int(entry.name)
+            with contextlib.suppress(OSError):
+                if os.getsid(pid) == process.pid:
+                    os.killpg(os.getpgid(pid), signal.SIGKILL)
     process.kill()
     process.wait()

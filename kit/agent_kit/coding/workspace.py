@@ -2,16 +2,23 @@
 
 import os
 import re
+from collections import deque
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import chain, islice
 from pathlib import Path
 
-from agent_kit.coding.alike import find_alike
-from agent_kit.coding.hints import did_you_mean
-from agent_kit.tools.errors import NotAllowed, NotApplicable
+from agent_kit.coding.text import look_alike
+from agent_kit.tools.table import NotAllowed, NotApplicable
+
+SKIPPED = {".git", ".venv", "venv", "node_modules", "__pycache__"}  # large, and not the user's own
+_MAX_FOLDERS = 2_000  # searched for one hint, so that a huge workspace still answers quickly
+_SIMILAR_ENOUGH = 0.7  # 1 is the same name, and 0 is nothing in common
 
 # The names of files that hold secrets.
 SECRET = re.compile(
     r"""
-    \.env
+    \.env(rc)?
     (?!\.example$)     # .env.example holds none
     ([. :].*)?         # .env.local, and also ".env " and ".env::$DATA", which Windows takes as .env
     """,
@@ -27,9 +34,22 @@ def locate(workspace: Path, path: str) -> Path:
     if not file.is_relative_to(workspace) or file != file.resolve():
         raise NotAllowed(f"{path} is outside the project. {did_you_mean(workspace, path)}")
     # Check both names: a link to .env can have any name, and .env itself can be a link.
-    if SECRET.fullmatch(file.name) or SECRET.fullmatch(Path(path).name):
+    has_a_secret_name = SECRET.fullmatch(file.name) or SECRET.fullmatch(Path(path).name)
+    if has_a_secret_name or (file.is_file() and identity(file) in secret_files(workspace)):
         raise NotAllowed(f"{path} may hold secrets. Ask the user for what you need.")
     return file
+
+
+def secret_files(workspace: Path) -> set[tuple[int, int]]:
+    """The project's own .env files. If one is a link, its target is a secret under any name."""
+    files = [workspace / name for name in os.listdir(workspace) if SECRET.fullmatch(name)]
+    return {identity(file) for file in files if os.path.isfile(file)}
+
+
+def identity(file: Path) -> tuple[int, int]:
+    """The numbers of the disk and of the file. Every name of one file has the same ones."""
+    status = file.stat()
+    return status.st_dev, status.st_ino
 
 
 def existing_file(workspace: Path, path: str) -> Path:
@@ -65,9 +85,47 @@ def _name_that_looks_alike(folder: Path, name: str) -> str | None:
     """If the folder has no such name, and exactly one that looks like it: that one."""
     if not folder.is_dir() or (folder / name).exists():
         return None
-    matches = []
-    for candidate in os.listdir(folder):
-        whole_name = (0, len(candidate))  # as a span: a match of only a part does not count
-        if whole_name in find_alike(name, candidate):
-            matches.append(candidate)
+    matches = [other for other in os.listdir(folder) if look_alike(name, other)]
     return matches[0] if len(matches) == 1 else None
+
+
+def walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """Each folder, with the names of its subfolders and of its files. Nearer folders come first.
+
+    It enters no SKIPPED folder, and no link, because a link may lead outside.
+    """
+    queue = deque([top])
+    while queue:
+        folder = queue.popleft()
+        # The first step of os.walk is the folder itself. It gives none if that cannot be read.
+        for _, subfolders, files in islice(os.walk(folder), 1):
+            yield folder, subfolders, sorted(files)
+            for name in sorted(subfolders):
+                subfolder = folder / name
+                if name not in SKIPPED and not _has_a_link(subfolder):
+                    queue.append(subfolder)
+
+
+def _has_a_link(path: Path) -> bool:
+    """Unlike is_symlink(), this also finds a link higher up, and a junction on Windows."""
+    return Path(os.path.realpath(path)) != path
+
+
+def did_you_mean(workspace: Path, path: str) -> str:
+    """A sentence such as "Did you mean LICENSE?", with up to three paths that are like this one."""
+    folders: Iterator[tuple[Path, list[str], list[str]]] = islice(walk(workspace), _MAX_FOLDERS)
+    named_folder = Path(os.path.realpath(workspace / path)).parent
+    if named_folder.is_relative_to(workspace) and not _has_a_link(named_folder):
+        folders = chain(islice(walk(named_folder), 1), folders)
+
+    wanted = Path(path).name.lower()
+    candidates = set()
+    for folder, subfolders, files in folders:
+        real_names = {name.lower(): name for name in files + subfolders}
+        for match in get_close_matches(wanted, real_names, cutoff=_SIMILAR_ENOUGH):
+            candidates.add((folder / real_names[match]).relative_to(workspace).as_posix())
+
+    closest = get_close_matches(path, sorted(candidates), cutoff=0)  # only ranks them
+    if not closest:
+        return "Read . to list the project's files."
+    return f"Did you mean {' or '.join(closest)}?"

@@ -6,19 +6,34 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import queue
+import shutil
 import signal
 import sys
+import tempfile
 import threading
+from pathlib import Path
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 from agent_tutor.language import _
 
 
 def reports_of(item):
     """Runs one test and shows nothing. Only the session's fixtures stay set up."""
-    return runtestprotocol(item, log=False, nextitem=item.session)
+    reports = [run_phase(item, "setup")]
+    if reports[0].passed:
+        reports.append(run_phase(item, "call"))
+    return [*reports, run_phase(item, "teardown", nextitem=item.session)]
+
+
+def run_phase(item, when, **more):
+    hook = getattr(item.ihook, f"pytest_runtest_{when}")
+    stops = (KeyboardInterrupt, pytest.exit.Exception)
+    call = pytest.CallInfo.from_call(lambda: hook(item=item, **more), when, reraise=stops)
+    report = item.ihook.pytest_runtest_makereport(item=item, call=call)
+    if report.failed:  # for --pdb
+        item.ihook.pytest_exception_interact(node=item, call=call, report=report)
+    return report
 
 
 class Here:
@@ -48,7 +63,7 @@ class Workers:
         self.config, self.items = session.config, session.items
         self.processes, self.running = {}, {}  # both by connection
         context = multiprocessing.get_context("spawn")
-        self.folder = self.config._tmp_path_factory.getbasetemp()
+        self.folder, self.keep_the_logs = Path(tempfile.mkdtemp(prefix="grader-")), False
         arguments = [str(word) for word in self.config.invocation_params.args]
         for number in range(count):
             ours, theirs = context.Pipe()
@@ -73,6 +88,7 @@ class Workers:
             try:
                 reports = [load(config=self.config, data=data) for data in connection.recv()]
             except (EOFError, OSError):
+                self.keep_the_logs = True
                 message = _("A test process ended early. Try --jobs 1. Its log is in {folder}")
                 pytest.exit(message.format(folder=self.folder), pytest.ExitCode.INTERNAL_ERROR)
             done[self.running.pop(connection)] = reports
@@ -84,6 +100,8 @@ class Workers:
         for process in self.processes.values():
             process.join(5)
             process.kill()
+        if not self.keep_the_logs:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def work(connection, arguments, temporary, number):
