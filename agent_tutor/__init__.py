@@ -1,14 +1,13 @@
 """The reader's companion: a scripted model, and the commands that use it.
 
-It has three layers. Each imports only from itself and from the ones above it.
+Each part imports only from its own line, and from the lines above it.
 
-    The model   Scripts, replies and traces as data. It uses no socket, process, thread, sleep
-                or print, so a browser can load it.
-                wire, rules, script, timeline, scenes, extra_scenes, _model/, _demos/, _language/
-    The host    Serves the model on this machine, and starts programs against it.
-                console, server, streams, traces, launch, programs, _host/
-    The front   The commands, and agent_tutor.testing.
+    language/, model/      Messages, scripts, replies, rules and traces, all as data.
+    course, demos/,        The programs' files, the scenes and the sample project, a way to run a
+    inprocess/, exercises/ program inside this Python, and the exercises with their checks.
+    host/                  The server on this machine, and the one way to start a program.
+    commands/, testing/    A file for each command, and the only public API.
 
-The chapters are run as processes. Only launch.borrow() imports from one: it asks ch04 for the
-reader's settings, and for the advice that `doctor` shows.
+Above host/, nothing uses a socket, a process or a thread, so a browser can load it. host/ does not
+import the demos or the exercises.
 """

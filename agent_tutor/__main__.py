@@ -10,13 +10,24 @@ if __name__ == "__main__" and sys.path[0] == os.getcwd():
 import argparse
 from pathlib import Path
 
-from agent_tutor.commands import changes, copy, demo, doctor, lang_option, play, prompt, run, view
+from agent_tutor.commands import (
+    changes,
+    check,
+    copy,
+    demo,
+    doctor,
+    lang_option,
+    play,
+    prompt,
+    run,
+    view,
+)
 from agent_tutor.host.console import note, set_up_console
 from agent_tutor.language import _
 from agent_tutor.model.errors import BadInput
 
 # Each has _HELP, add_arguments() and main(), and perhaps ALIASES. It has its module's name.
-COMMANDS = [demo, play, changes, copy, view, prompt, doctor, run]
+COMMANDS = [demo, play, changes, copy, check, view, prompt, doctor, run]
 
 # Our options in the two commands that start a program, and how many values each one takes.
 _SHARED = {"--lang": 1, "--trace": 1, "--sample": 0}

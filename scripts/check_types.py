@@ -2,9 +2,9 @@
 
 python -m scripts.check_types [linux | win32]
 
-The chapters share their modules' names, and mypy takes each name only once. So it gets a copy in
-which each folder is a package, and `from calls import` reads `from ch04_tools.calls import`. Paths
-and line numbers in its messages are those of the real files.
+Every program is called main.py, and mypy takes each name only once. So it gets a copy in which
+each folder is a package, and `from mcp_client import` reads `from extras.mcp.mcp_client import`.
+Line numbers in its messages are those of the real files.
 """
 
 import re
@@ -15,11 +15,12 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGES = ["agent_tutor", "scripts"]
+PACKAGES = {"agent_tutor": "agent_tutor", "scripts": "scripts", "agent_kit": "kit/agent_kit"}
 
 
 def standalone_files() -> list[Path]:
-    return sorted([*ROOT.glob("ch0[0-4]_*/*.py"), *ROOT.glob("extras/**/*.py")])
+    patterns = ["ch0[0-4]_*/*.py", "extras/*/*.py", "kit/*.py"]
+    return sorted(file for pattern in patterns for file in ROOT.glob(pattern))
 
 
 def as_part_of_a_package(file: Path) -> str:
@@ -32,8 +33,8 @@ def as_part_of_a_package(file: Path) -> str:
 
 def main(platform: str = "linux") -> int:
     with tempfile.TemporaryDirectory() as folder:
-        for package in PACKAGES:
-            shutil.copytree(ROOT / package, Path(folder, package))
+        for package, path in PACKAGES.items():
+            shutil.copytree(ROOT / path, Path(folder, package))
         for file in standalone_files():
             copy = folder / file.relative_to(ROOT)
             copy.parent.mkdir(parents=True, exist_ok=True)

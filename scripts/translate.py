@@ -52,11 +52,10 @@ AREAS = {
         "scripts/rules_page.py",
         "agent_tutor/commands/run.py",
     ],
-    "exercises": ["agent_tutor/commands/check.py", "agent_tutor/inprocess/*.py"],
     "exercises": [
         "agent_tutor/exercises/*.py",
         "agent_tutor/exercises/lessons/ch0*.py",
-        "agent_tutor/commands/check.py",
+        "agent_tutor/commands/check*.py",
     ],
     "commands": [
         "agent_tutor/__main__.py",
@@ -107,7 +106,7 @@ def messages_of(area: str) -> Iterator[str]:
                 yield text
             if area == "ladder":
                 yield from sentences_of_test(node)
-    if area == "commands":  # doctor shows the advice of ch04, whose files stay in English
+    if area == "commands":  # doctor shows the advice of the kit, whose files stay in English
         yield from runpy.run_path(str(ROOT / "kit/agent_kit/provider/advice.py"))["ADVICE"].values()
 
 

@@ -163,5 +163,5 @@ def _run(scene: Scene, project: Path, args: argparse.Namespace, bash: str | None
 
 def command_line(scene: Scene) -> str:
     """As the reader would type it in the checkout."""
-    file = course.FOLDERS[scene.chapter] / scene.file
-    return scene.command_line(file.relative_to(course.ROOT).as_posix())
+    file = f"{course.FOLDERS[scene.chapter].name}/{scene.file}"
+    return scene.command_line(f"extras/{file}" if scene.chapter in course.EXTRAS else file)

@@ -1,37 +1,30 @@
-"""The `doctor` command."""
+"""The `doctor` command: the settings, the provider, and then bash."""
 
 import argparse
-import secrets
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from agent_tutor import course
 from agent_tutor.commands import remedies
-from agent_tutor.host import launch
-from agent_tutor.host.console import _padded, show
+from agent_tutor.host import launch, probe
+from agent_tutor.host.console import padded, show
 from agent_tutor.host.server import serving
+from agent_tutor.host.settings import ENVIRONMENT, chapter_settings, reader_settings, shell
 from agent_tutor.host.start import Program, environment
-from agent_tutor.host.traces import read_trace
 from agent_tutor.language import N_, _
+from agent_tutor.model.errors import BadInput
 from agent_tutor.model.script import ScriptedModel, call, say
-from agent_tutor.model.wire import JSON, calls_of, news, reply_of, text_of
+from agent_tutor.model.wire import news, text_of
 
-_HELP = N_("""Check your provider by running the real chapters, and say how to fix what fails.
+_HELP = N_("""Check your settings and your provider, and say how to fix what fails.
 
-It sends three to five short requests, in a temporary folder. Your model is offered
-only read_file: bash is checked with a scripted reply.
+It finds the settings as a chapter does, and sends three to five short requests of
+the kind that the chapters send. Your model gets none of your files, and can run
+nothing: bash is checked with a scripted reply.
 """)
 REQUIRED = ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]
-OPTIONAL = ["OPENAI_EXTRA_BODY", "OPENAI_TIMEOUT", "AGENT_SHELL"]
+SHOWN = [*REQUIRED, "OPENAI_EXTRA_BODY", "OPENAI_TIMEOUT"]
 CHECKS = [N_("chat"), N_("structured call"), N_("result accepted")]
-_FROM_THE_SHELL = N_("the environment")  # what ch04's settings.py calls that source
-
-
-@dataclass
-class Outcome:
-    status: int
-    failure: str  # what the chapter said went wrong; any advice is on the next line
-    exchanges: list[JSON]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,133 +32,91 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    settings = _check_settings()
-    is_complete = all(name in settings for name in REQUIRED)
-    with tempfile.TemporaryDirectory() as temporary:
-        passed = check_provider(Path(temporary), settings) if is_complete else 0
-        not_tried = CHECKS[passed + 1 :] if is_complete else CHECKS
-        for name in not_tried:
-            report(N_("skip"), name, _("fix the failure above first"))
-        bash_works = check_bash(Path(temporary), settings)
+    settings, source = _find_settings()
+    is_complete = _check_settings(settings, source)
+    passed = _check_provider(settings, source) if is_complete else 0
+    for name in CHECKS[passed + 1 :] if is_complete else CHECKS:
+        report(N_("skip"), name, _("fix the failure above first"))
+    bash_works = _check_bash()
     if not is_complete:
         return 2
     return 0 if passed == len(CHECKS) and bash_works else 1
 
 
-def _check_settings() -> dict[str, str]:
-    """Report on each setting, and return those that are set."""
-    found = launch.reader_settings()
-    settings = {name: found[name][0] for name in REQUIRED + OPTIONAL if name in found}
-    for name, value in settings.items():
-        detail = _("{value} (from {source})")
-        shown, source = remedies.mask(name, value), _(found[name][1])
-        report(N_("ok"), name, detail.format(value=shown, source=source))
-    for name in REQUIRED:
-        if name not in settings:
-            report(N_("FAIL"), name, _("not set"), _("Copy .env.example to .env, and fill it in."))
-    for name, problem in remedies.suspicious(settings):
-        report(N_("note"), name, problem)
-    return settings
-
-
 def report(verdict: str, name: str, detail: str, fix: str = "") -> None:
     """One line of the table. `verdict` and `name` come in English."""
     colour = {"ok": "green", "FAIL": "red"}.get(verdict, "")
-    show(f"{_padded(_(verdict), 5)} {_padded(_(name), 18)} {detail}", colour)
+    show(f"{padded(_(verdict), 5)} {padded(_(name), 18)} {detail}", colour)
     if fix:
-        show(f"{'':5} {_padded(_('fix:'), 18)} {fix}")
+        show(f"{'':5} {padded(_('fix:'), 18)} {fix}")
 
 
-def fail(name: str, failure: str, settings: dict[str, str]) -> None:
-    report("FAIL", name, failure.splitlines()[0], remedies.fix(failure, settings))
+def _find_settings() -> tuple[dict[str, str], str]:
+    """A chapter's, or else the kit's. All come from one source, so a key stays with its URL."""
+    settings, source = chapter_settings(course.CHAPTERS["ch03"] / "main.py")
+    try:
+        kit = reader_settings()
+    except BadInput as error:
+        report(N_("note"), "kit", str(error))
+        return settings, source
+
+    if "OPENAI_BASE_URL" not in settings and "OPENAI_BASE_URL" in kit.values:
+        its_source = kit.sources["OPENAI_BASE_URL"]
+        message = _("a chapter finds no URL in {source}, so these are the kit's settings")
+        report("note", "kit", message.format(source=source))
+        return {n: v for n, v in kit.values.items() if kit.sources[n] == its_source}, its_source
+    for name in SHOWN:
+        if name in kit.values and kit.sources[name] != source:
+            message = _("the kit takes {name} from {source}, and a chapter does not")
+            report("note", "kit", message.format(name=name, source=_(kit.sources[name])))
+    return settings, source
 
 
-def check_provider(folder: Path, settings: dict[str, str]) -> int:
+def _check_settings(settings: dict[str, str], source: str) -> bool:
+    """Report on each setting. Returns whether all that are needed are there."""
+    if source == ENVIRONMENT:
+        fix = _("OPENAI_BASE_URL is set in the shell, so .env is not used. Set this one there too.")
+    else:
+        fix = _("Copy .env.example to .env, and fill it in.")
+    for name in SHOWN:
+        if name in settings:
+            shown = remedies.mask(name, settings[name])
+            detail = _("{value} (from {source})").format(value=shown, source=_(source))
+            report(N_("ok"), name, detail)
+        elif name in REQUIRED:
+            report(N_("FAIL"), name, _("not set in {source}").format(source=_(source)), fix)
+    for name, problem in remedies.suspicious(settings):
+        report("note", name, problem)
+    return all(name in settings for name in REQUIRED)
+
+
+def _check_provider(settings: dict[str, str], source: str) -> int:
     """Returns how many of CHECKS pass, stopping at the first that fails."""
-    if not _check_chat(folder, settings):
-        return 0
-    word = f"pancake-{secrets.token_hex(3)}"  # a model can know it only from the file
-    (folder / "note.txt").write_text(f"The word of the day is {word}.\n", "utf-8")
-    question = "Read the file note.txt. What is the word of the day?"
-    run = run_chapter("ch03", ["-q", question, "--max-steps", "4"], folder, settings)
-    replies = [reply_of(exchange.get("response")) for exchange in run.exchanges]
-    if not _check_call(run, replies, settings):
-        return 1
-    return 3 if _check_result(run, replies, word, settings) else 2
+    passed = 0
+    try:
+        for detail in probe.checks(settings, with_shell_headers=source == ENVIRONMENT):
+            report("ok", CHECKS[passed], detail)
+            passed += 1
+    except probe.Failed as failure:
+        what = remedies.hide(failure.what, settings)
+        fix = remedies.with_quirks(failure.advice, settings)
+        report("FAIL", CHECKS[passed], " ".join(what.split())[:500], fix)
+    return passed
 
 
-def _with_advice(failure: str, advice: str) -> str:
-    """Put our advice in the place of the chapter's."""
-    return f"{failure.splitlines()[0]}\n{advice}"
-
-
-def _check_chat(folder: Path, settings: dict[str, str]) -> bool:
-    run = run_chapter("ch01", ["-q", "Say hello."], folder, settings)
-    if run.status == 0:
-        seconds = run.exchanges[0]["seconds"]
-        report("ok", CHECKS[0], _("answered in {seconds:.1f} s").format(seconds=seconds))
-        return True
-    failure = run.failure
-    if run.status == 2:  # the chapter refused a setting
-        failure = _with_advice(failure, _("Fix that setting: see docs/troubleshooting.md."))
-    fail(CHECKS[0], failure, settings)
-    return False
-
-
-def _check_call(run: Outcome, replies: list[JSON], settings: dict[str, str]) -> bool:
-    first = replies[0] if replies else {}
-    if calls_of(first):
-        report("ok", CHECKS[1], _("the reply has tool_calls"))
-        return True
-    failure = run.failure if run.status else _("the model answered without calling read_file")
-    if first:  # the request went through, so the trouble is with tools
-        failure = _with_advice(failure, launch.borrow("advice").PARSER)
-    fail(CHECKS[1], failure, settings)
-    return False
-
-
-def _check_result(run: Outcome, replies: list[JSON], word: str, settings: dict[str, str]) -> bool:
-    if run.status == 0:
-        if word in text_of(replies[-1]):
-            detail = _("the server took the tool result, and the answer quotes the file")
-        else:
-            detail = _("the server took the tool result, but the model did not use it")
-        report("ok", CHECKS[2], detail)
-        return True
-    failure = run.failure
-    if len(replies) > 1 and replies[-1]:
-        advice = _("The server took the result, but the model gave no answer. Try a stronger one.")
-        failure = _with_advice(failure, advice)
-    fail(CHECKS[2], failure, settings)
-    return False
-
-
-def check_bash(folder: Path, settings: dict[str, str]) -> bool:
+def _check_bash() -> bool:
     model = ScriptedModel([call("bash", command="echo $((6 * 7))"), say("Scripted.")])
-    with serving(model.respond) as server:
-        ours = server.settings() | {"AGENT_SHELL": settings.get("AGENT_SHELL", "bash")}
-        run = run_chapter("ch04", ["-q", "Try bash.", "--yes"], folder, ours)
-    result = run.failure if run.status else text_of(news(model.requests[-1])[0]).strip()
+    with serving(model.respond) as server, tempfile.TemporaryDirectory() as folder:
+        command = [*launch.command("ch04"), "-q", "Try bash.", "--yes", "--dir", folder]
+        env = environment(server.settings() | shell())
+        done = Program(command, env, Path.cwd()).run(capture=True)
+    if len(model.requests) == 2:
+        result = text_of(news(model.requests[-1])[0]).strip()
+    else:
+        result = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     works = result.endswith("\n42")
     if works:
         report("ok", "bash", _("ran a command (the call was scripted)"))
     else:
         report("FAIL", "bash", " ".join(result.split()), _(remedies.BASH))
     return works
-
-
-def run_chapter(name: str, flags: list[str], folder: Path, settings: dict[str, str]) -> Outcome:
-    trace = folder / f"{name}.jsonl"
-    workspace = ["--dir", str(folder)] if name >= "ch02" else []
-    command = launch.command(launch.CHAPTERS[name], *flags, *workspace, "--trace", str(trace))
-    # In the current folder, as when the reader starts it: AGENT_SHELL may be a relative path.
-    done = Program(command, environment(settings, guarded=True), Path.cwd()).run(capture=True)
-    exchanges = read_trace(trace)[0] if trace.exists() and trace.stat().st_size else []
-    return Outcome(done.returncode, _failure_in(done.stderr), exchanges)
-
-
-def _failure_in(stderr: bytes) -> str:
-    """What the chapter said after "No answer.", or else its last line."""
-    text = stderr.decode(errors="replace").replace("\r\n", "\n").strip()
-    mark = "\nNo answer. " if "\nNo answer. " in text else "\n"
-    return text.rpartition(mark)[2] or _("no message")

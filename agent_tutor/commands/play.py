@@ -19,7 +19,7 @@ from agent_tutor.host.server import Server
 from agent_tutor.host.settings import shell
 from agent_tutor.host.start import Process, Program, environment, exit_status
 from agent_tutor.language import N_, _
-from agent_tutor.model import describe, formats, typed
+from agent_tutor.model import describe, formats, rules, typed
 from agent_tutor.model.conversations import Turn, add_turn
 from agent_tutor.model.errors import BadInput
 from agent_tutor.model.response import Response, refusal
@@ -60,6 +60,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     program = _("FILE.py, or {chapters}").format(chapters=course.choices())
     sample.add_option(parser)
     parser.add_argument("--trace", metavar="FILE", help=_("add each request and its reply to FILE"))
+    parser.add_argument(
+        "--provider",
+        choices=rules.PROVIDERS,
+        help=_("refuse the requests that this provider refuses; default: the API's maker"),
+    )
     parser.add_argument("--impl", metavar="COMMAND", help=_("start the program with this command"))
     parser.add_argument("chapter", nargs="?", help=program)
     parser.add_argument(
@@ -70,8 +75,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 class _Game:
     """The scripted model checks each request. Its script has one step: ask the reader."""
 
-    def __init__(self) -> None:
-        self.model = ScriptedModel([], streams=True)
+    def __init__(self, provider: str | None) -> None:
+        self.model = ScriptedModel([], streams=True, provider=provider)
         self.turns: list[Turn] = []
         self.schemas: dict[str, JSON] = {}  # of all tools so far: a model may call one not on offer
         self.format = formats.CHAT
@@ -104,7 +109,7 @@ class _Game:
 
 def main(args: argparse.Namespace) -> int:
     command = _command(args)
-    game = _Game()
+    game = _Game(args.provider)
 
     def handle(path: str, request: Any) -> Response:
         with paused(program):

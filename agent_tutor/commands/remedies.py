@@ -1,25 +1,14 @@
-"""What doctor adds to the chapters' own advice: likely typos, and each provider's quirks."""
+"""What doctor adds to the kit's advice: likely typos, and each provider's quirks."""
 
-import os
 import re
 from collections.abc import Iterator
 
-from agent_tutor.host import launch
 from agent_tutor.language import N_, _
 
 BASH = N_(
     "Install bash, or fix AGENT_SHELL (docs/safety.md). On Windows, install Git and set "
     "AGENT_SHELL=C:/Program Files/Git/bin/bash.exe, with forward slashes."
 )
-SENT_ANYWHERE = N_("is set in the shell, and the SDK sends it to any host")
-HEADERS = {
-    "OPENAI_CUSTOM_HEADERS": N_(
-        "is set in the shell, and the SDK sends it to any host; it can replace the key. "
-        "These checks leave it out"
-    ),
-    "OPENAI_ORG_ID": SENT_ANYWHERE,
-    "OPENAI_PROJECT_ID": SENT_ANYWHERE,
-}
 
 # Added to the fix, when the URL matches.
 QUIRKS = {
@@ -49,14 +38,9 @@ QUIRKS = {
 }
 
 
-def fix(failure: str, settings: dict[str, str]) -> str:
-    """A chapter puts its advice on the line after the failure. That comes from its advice.py.
-
-    The chapters are in English. Our catalog has a translation of each piece of their advice.
-    """
-    advice = failure.partition("\n")[2] or launch.borrow("advice").advise(failure)
+def with_quirks(advice: str, settings: dict[str, str]) -> str:
     quirks = [text for host, text in QUIRKS.items() if re.search(host, settings["OPENAI_BASE_URL"])]
-    return " ".join(_(text) for text in [advice, *quirks])
+    return " ".join([advice, *map(_, quirks)])
 
 
 def suspicious(settings: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -74,9 +58,14 @@ def suspicious(settings: dict[str, str]) -> Iterator[tuple[str, str]]:
         if odd := re.search(r"[^!-~]", value):  # anything but visible ASCII
             problem = _("character {number} is {character!r}, which does not belong there")
             yield name, problem.format(number=odd.start() + 1, character=odd[0])
-    for name, problem in HEADERS.items():
-        if os.environ.get(name):
-            yield name, _(problem)
+
+
+def hide(text: str, settings: dict[str, str]) -> str:
+    """A provider's error may quote the key or the URL."""
+    key = settings["OPENAI_API_KEY"].strip()
+    if len(key) >= 8:  # a shorter one is a placeholder, such as "ollama"
+        text = text.replace(key, "***")
+    return re.sub(r"//[^/\s]*@", "//***@", text)
 
 
 def mask(name: str, value: str) -> str:

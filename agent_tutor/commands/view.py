@@ -5,31 +5,37 @@ import base64
 import hashlib
 import html
 import json
+from datetime import datetime
 from pathlib import Path
 from string import Template
 
 from agent_tutor import language
+from agent_tutor.commands import view_cost
 from agent_tutor.course import PACKAGE
-from agent_tutor.host.console import BadInput, escape, show
+from agent_tutor.host.console import escape, show
 from agent_tutor.host.traces import read_trace
 from agent_tutor.language import N_, _
 from agent_tutor.model import formats
-from agent_tutor.model.timeline import Arrow, Step, _sent_again, timeline
-from agent_tutor.model.wire import JSON, dig, dump
+from agent_tutor.model.cost import Cost, Prices, costs, total
+from agent_tutor.model.errors import BadInput
+from agent_tutor.model.timeline import Arrow, Step, seconds_in, timeline
+from agent_tutor.model.wire import JSON, dig
 
 _HELP = N_("""Turn a --trace file into one HTML page that works offline.
 
-The page holds everything that the trace holds, including the files that were read.
+It shows who sent what to whom, and the tokens of each step. The page holds
+everything that the trace holds, including the files that were read.
 
-example:
+examples:
   agent-tutor demo ch03 --trace run.jsonl
   agent-tutor view run.jsonl -o run.html
+  agent-tutor view run.jsonl --prices 1,0.1,5   with made-up prices; use your provider's
 """)
 STAND_INS = {"scripted-model": N_("scripted replies"), "you": N_("replies typed in play")}
 _WORDS = {  # for view.html
     "steps_label": N_("Steps"),
-    "legend": N_("Each request, by size:"),
-    "legend_old": N_("history, sent again"),
+    "legend": N_("Tokens in, for each request:"),
+    "legend_old": N_("repeated"),
     "legend_new": N_("new"),
     "legend_bad": N_("step with an error"),
     "reader": N_("Reader"),
@@ -48,6 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=_("where the page goes; default: the trace's name, with .html"),
     )
+    parser.add_argument(
+        "--prices",
+        type=view_cost.parse_prices,
+        metavar="IN,CACHED,OUT",
+        help=_("show the money too, from the prices of a million tokens"),
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -56,20 +68,26 @@ def main(args: argparse.Namespace) -> int:
     if output.exists() and (output.samefile(args.trace) or output.suffix.lower() != ".html"):
         message = _("the page would replace {file}. Choose another name with -o.")
         raise BadInput(message.format(file=output))
-    output.write_bytes(page(args.trace.name, exchanges, damaged).encode())
+    output.write_bytes(page(args.trace.name, exchanges, damaged, args.prices).encode())
+    spent = costs(exchanges)
+    show(view_cost.in_words(total(spent), args.prices))
+    show("\n".join(view_cost.notes(spent, args.prices)))
     show(_("Wrote {file}. Open it in a browser.").format(file=output))
     return 0
 
 
-def page(title: str, exchanges: list[JSON], damaged: list[int]) -> str:
+def page(
+    title: str, exchanges: list[JSON], damaged: list[int], prices: Prices | None = None
+) -> str:
     steps = timeline(exchanges)
-    largest = max(size(step.exchange["request"]) for step in steps)
+    spent = [step.cost for step in steps]
+    largest = max(1, *(cost.tokens_in for cost in spent))
     script = asset("view.js")
     lost = _("Could not read all of line {lines}.").format(lines=", ".join(map(str, damaged)))
     names = list(dict.fromkeys(map(formats.format_of, exchanges)))
     apis = [] if names == [formats.CHAT] else [f"{formats.CODECS[n].TITLE} API" for n in names]
     sections = [
-        _subagent_banner(steps, index) + section(index + 1, step, largest)
+        _subagent_banner(steps, index) + section(index + 1, step, largest, prices)
         for index, step in enumerate(steps)
     ]
     return Template(asset("view.html")).substitute(
@@ -79,6 +97,7 @@ def page(title: str, exchanges: list[JSON], damaged: list[int]) -> str:
         summary=text(" · ".join([*apis, summary(steps)])),
         lost=lost if damaged else "",
         bars="".join(bar(number, step, largest) for number, step in enumerate(steps, 1)),
+        costs=view_cost.table(spent, prices),
         steps="\n".join(sections),
         data=pack(exchanges),
         style=asset("view.css"),
@@ -95,21 +114,17 @@ def text(value: str) -> str:
     return html.escape(escape(value.replace("\r\n", "\n")))
 
 
-def figure(step: Step, *keys: str) -> float | None:
-    value = dig(step.exchange, *keys)
-    return value if isinstance(value, int | float) and abs(value) < 1e15 else None
+def duration(steps: list[Step]) -> list[str]:
+    """How long the model took, if the trace says so."""
+    known = [each for step in steps if (each := seconds_in(step.exchange, "seconds")) is not None]
+    return [_("{seconds:.2f} s").format(seconds=sum(known))] if known else []
 
 
-def cost(steps: list[Step]) -> str:
-    def total(form: str, *keys: str) -> str:
-        known = [value for step in steps if (value := figure(step, *keys)) is not None]
-        return format(sum(known), form) if known else "?"
-
-    sent = total(",.0f", "response", "usage", "prompt_tokens")
-    received = total(",.0f", "response", "usage", "completion_tokens")
-    return _("{sent} tokens in, {received} out · {seconds} s").format(
-        sent=sent, received=received, seconds=total(".2f", "seconds")
-    )
+def clock(step: Step) -> list[str]:
+    try:
+        return [datetime.fromisoformat(step.exchange["time"]).isoformat(" ", "seconds")]
+    except (KeyError, TypeError, ValueError):
+        return []
 
 
 def _model_of(exchange: JSON) -> str:
@@ -128,26 +143,22 @@ def summary(steps: list[Step]) -> str:
     ]
     errors = sum(arrow.error for step in steps for arrow in step.arrows)
     counts = _("steps: {steps} · errors: {errors}").format(steps=len(steps), errors=errors)
-    return f"{', '.join(names)} · {counts} · {cost(steps)}"
+    return " · ".join([", ".join(names), counts, *duration(steps)])
 
 
-def size(request: JSON, count: int | None = None) -> int:
-    """Characters in the tools and the first `count` messages."""
-    return len(dump([request.get("tools"), request["messages"][:count]])) if count != 0 else 0
-
-
-def shares(step: Step, largest: int) -> str:
-    request = step.exchange["request"]
-    old, whole = size(request, _sent_again(step.repeated)), size(request)
-    return f'style="--old:{old / largest:.1%};--new:{(whole - old) / largest:.1%}"'
+def shares(cost: Cost, largest: int) -> str:
+    old, new = cost.repeated / largest, (cost.tokens_in - cost.repeated) / largest
+    return f'style="--old:{old:.1%};--new:{new:.1%}"'
 
 
 def bar(number: int, step: Step, largest: int) -> str:
     kind = "bar error" if any(arrow.error for arrow in step.arrows) else "bar"
     if step.caller is not None:
         kind += " subagent"
-    link = f'href="#step-{number}" title="{_step_name(number)}: {cost([step])}"'
-    return f'<a class="{kind}" {link} {shares(step, largest)}><i></i><b></b></a>'
+    link = (
+        f'href="#step-{number}" title="{_step_name(number)}: {view_cost.in_words(step.cost, None)}"'
+    )
+    return f'<a class="{kind}" {link} {shares(step.cost, largest)}><i></i><b></b></a>'
 
 
 def _step_name(number: int) -> str:
@@ -175,7 +186,7 @@ def _subagent_banner(steps: list[Step], index: int) -> str:
     return _banner(words.format(number=number, step=step.caller + 1))
 
 
-def section(number: int, step: Step, largest: int) -> str:
+def section(number: int, step: Step, largest: int, prices: Prices | None) -> str:
     banners = ""
     if step.restarted:
         banners += _banner(_("A new run, or the last question was dropped"))
@@ -188,10 +199,14 @@ def section(number: int, step: Step, largest: int) -> str:
         kind = ' class="subagent"'
         words = _("subagent · conversation {number}").format(number=step.conversation)
         badge = f'<span class="badge">{words}</span>'
+    if session := step.exchange.get("session"):
+        words = _("session {name}").format(name=text(str(session)))
+        badge += f'<span class="badge session">{words}</span>'
+    facts = [view_cost.in_words(step.cost, prices), *duration([step]), *clock(step)]
     return f"""{banners}<section id="step-{number}"{kind}>
 <header><h2>{_step_name(number)}</h2>{badge}\
-<span class="meter" {shares(step, largest)}><i></i><b></b></span>
-<span>{cost([step])}</span></header>
+<span class="meter" {shares(step.cost, largest)}><i></i><b></b></span>
+<span>{" · ".join(facts)}</span></header>
 <div class="flow">{"".join(map(row, step.arrows))}</div>
 <details class="raw" data-step="{number - 1}"><summary>{_("Raw JSON")}</summary>\
 <pre></pre></details>

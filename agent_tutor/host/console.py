@@ -26,7 +26,7 @@ def escape(text: str) -> str:
     return text.translate({ord(c): ascii(c)[1:-1] for c in hidden})
 
 
-def _padded(text: str, width: int) -> str:
+def padded(text: str, width: int) -> str:
     """Like str.ljust(), but a Chinese character takes two columns of a terminal."""
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
     return text.ljust(width - wide)

@@ -30,7 +30,7 @@ def reader_settings() -> "Settings":
     from agent_kit.settings import BadSettings, find_settings
 
     try:
-        return find_settings([course.KIT, course.ROOT, Path.cwd()])
+        return find_settings([course.KIT, course.KIT.parent, Path.cwd()])
     except BadSettings as error:
         raise BadInput(_("cannot read the settings: {error}").format(error=error)) from error
 

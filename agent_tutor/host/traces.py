@@ -1,15 +1,15 @@
 """Reading a --trace file: one JSON line for each exchange."""
 
 import codecs
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from agent_tutor.host.console import BadInput, note
+from agent_tutor.host.console import note
 from agent_tutor.language import _
 from agent_tutor.model import formats
-from agent_tutor.model.wire import JSON, dig, parse_or_keep
+from agent_tutor.model.errors import BadInput
+from agent_tutor.model.wire import JSON, Pool, dig, parse_or_keep
 
 START = '{"request":'
 
@@ -33,7 +33,7 @@ def read_lines(file: Path) -> Iterator[str]:
 def read_trace(file: Path) -> tuple[list[JSON], list[int]]:
     """The exchanges, and the numbers of the lines that could not be read."""
     exchanges, damaged = [], []
-    pool: dict[str, JSON] = {}  # a long run repeats each message hundreds of times; keep it once
+    pool = Pool()  # a long run repeats each message hundreds of times; keep it once
     for number, line in enumerate(read_lines(file), 1):
         exchange = parse_or_keep(line)
         if line.strip() and not is_exchange(exchange):
@@ -41,9 +41,7 @@ def read_trace(file: Path) -> tuple[list[JSON], list[int]]:
             # A later run may have appended a whole exchange to a torn line.
             exchange = parse_or_keep(START + line.rpartition(START)[2])
         if is_exchange(exchange):
-            history = exchange["request"].get(formats.history_key(exchange))
-            if isinstance(history, list):
-                history[:] = [pool.setdefault(json.dumps(each), each) for each in history]
+            exchange["request"] = pool.share(exchange["request"])
             exchanges.append(exchange)
     if not exchanges:
         message = _("{file} holds no exchange with a model. Record some: demo ch03 --trace FILE")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from agent_tutor.language import _
 from agent_tutor.model import conversations, formats
 from agent_tutor.model.conversations import Turn
+from agent_tutor.model.cost import Cost, costs
 from agent_tutor.model.markup import is_call_as_text
 from agent_tutor.model.wire import (
     JSON,
@@ -31,7 +32,8 @@ class Arrow:
 class Step:
     exchange: JSON  # in Chat Completions form, whatever its format was
     repeated: int  # how many of the request's messages the model had seen before
-    restarted: bool  # a new run, or a question was dropped
+    cost: Cost
+    restarted: bool = False  # a new run, or a question was dropped
     arrows: list[Arrow] = field(default_factory=list)
     shrank: bool = False  # the same conversation, but old messages were changed or taken out
     new_prompt: bool = False  # the same conversation, with another system prompt
@@ -42,17 +44,32 @@ class Step:
 def timeline(exchanges: list[JSON]) -> list[Step]:
     converted = formats.all_to_chat(exchanges)
     turns = _turns_of(converted)
-    callers = _callers(turns)
+    sessions = {turn: each.get("session") for turn, each in zip(turns, exchanges, strict=True)}
+    callers, spent = _callers(turns, sessions), costs(exchanges)
     steps = []
     for index, turn in enumerate(turns):
         previous = turns[index - 1].messages if index else []
-        step = Step(converted[index], count_repeated(turn.messages, previous), False)
+        step = Step(converted[index], count_repeated(turn.messages, previous), spent[index])
         step.shrank, step.new_prompt = turn.shrank, turn.has_new_prompt
         step.conversation, step.caller = turn.conversation, callers.get(turn.conversation)
         step.restarted = _restarts(turns, index, is_subagent=step.caller is not None)
         step.arrows = _arrows(step, turn, _ending_of(exchanges[index]))
+        if turn.after:  # the request that carries the results also says how long they took
+            _add_durations(step.arrows, exchanges[turns.index(turn.after)])
         steps.append(step)
     return steps
+
+
+def seconds_in(exchange: JSON, *keys: str) -> float | None:
+    value = dig(exchange, *keys)
+    return value if isinstance(value, int | float) and 0 <= value < 1e15 else None
+
+
+def _add_durations(arrows: list[Arrow], exchange: JSON) -> None:
+    for arrow in arrows:
+        seconds = seconds_in(exchange, "tool_seconds", arrow.id)
+        if arrow.route == "tools-program" and seconds is not None:
+            arrow.label += " · " + _("{seconds:.2f} s").format(seconds=seconds)
 
 
 def _turns_of(exchanges: list[JSON]) -> list[Turn]:
@@ -63,7 +80,7 @@ def _turns_of(exchanges: list[JSON]) -> list[Turn]:
     return turns
 
 
-def _callers(turns: list[Turn]) -> dict[int, int]:
+def _callers(turns: list[Turn], sessions: dict[Turn, object]) -> dict[int, int]:
     """For each conversation that is a subagent's, the index of the turn that started it.
 
     It starts while another conversation waits for a result, and that one later goes on.
@@ -75,6 +92,8 @@ def _callers(turns: list[Turn]) -> dict[int, int]:
         later = set(turns[index:])
         waiting = [each for each in turns[:index] if calls_of(each.reply) and each.after in later]
         caller = conversations.find_caller(waiting, turn)
+        if caller and sessions[caller] != sessions[turn]:  # another user, unless it was asked
+            caller = caller if conversations.passes_question_to(caller, turn) else None
         if caller is None:
             continue
         if conversations.passes_question_to(caller, turn) or not _is_summary(turns, index):
@@ -116,25 +135,22 @@ def _arrows(step: Step, turn: Turn, ending: str) -> list[Arrow]:
     last = arrows[-1]
     if last.route == "program-reader" and is_call_as_text(last.text, tool_names(request)):
         arrows[-1] = Arrow("model-program", _("a call came as text"), last.text, error=True)
+    if failure := step.exchange.get("failure"):
+        label = _("the reply never ended: {failure}").format(failure=failure)
+        said = text_of(reply_of(step.exchange.get("response")))
+        arrows = [
+            *request_arrows(request, step.repeated),
+            Arrow("model-program", label, said, error=True),
+        ]
     if step.caller is not None:  # a subagent gets its question from a tool, and answers to it
         for arrow in arrows:
             arrow.route = arrow.route.replace("reader", "tools")
     return arrows
 
 
-def find_parent(exchanges: list[JSON], index: int) -> int | None:
-    """The exchange whose reply this request carries on from. Others may have come between."""
-    turns = _turns_of(formats.all_to_chat(exchanges[: index + 1]))
-    return turns.index(turns[-1].before) if turns[-1].before else None
-
-
 def last_spoken(messages: list[JSON]) -> int:
     spoke = [index for index, message in enumerate(messages) if message.get("role") == "assistant"]
     return spoke[-1] if spoke else len(messages)
-
-
-def continues(messages: list[JSON], before: list[JSON]) -> bool:
-    return len(messages) > len(before) and messages[: len(before)] == before
 
 
 def count_repeated(messages: list[JSON], before: list[JSON]) -> int:

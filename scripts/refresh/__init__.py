@@ -10,6 +10,7 @@ A block's language says what it quotes. Blocks in any other language, such as `p
 python   Lines of the program. `def NAME` alone stands for the whole function.
 diff     Lines of what `changes` prints.
 text     Lines of what a demo prints. A line that starts with `$ python` stands for that whole run.
+         In docs/chat-templates.md, lines of what `prompt` prints for a demo.
 json     A part of a request or a reply in a demo. Its strings are rewritten, and its layout stays.
 
 Lines are found again by the first and the last of them, and a line of `...` is a gap. A Chinese

@@ -8,13 +8,14 @@ from scripts.refresh.runs import CannotRun
 
 FOLDERS = [course.ROOT, *course.CHAPTERS.values(), *course.EXTRAS.values()]
 PAGES = [file for folder in FOLDERS for file in sorted(folder.glob("README*.md"))]
+PAGES += sorted(course.ROOT.glob("docs/chat-templates*.md"))
 
 
 def pages_named(name: str) -> list[Path]:
     path = course.FOLDERS.get(name, Path(name)).resolve()
     found = [page for page in PAGES if path in (page, page.parent)]
     if not found:
-        sys.exit(f"{name} is neither the README nor a lesson.\n\n{refresh.__doc__}")
+        sys.exit(f"{name} is no page that quotes a program.\n\n{refresh.__doc__}")
     return found
 
 

@@ -14,7 +14,7 @@ from agent_tutor.commands.lang_option import speaking
 from agent_tutor.exercises.page import section
 from agent_tutor.language.programs import translate
 from scripts.refresh.quotes import ALIKE, GAP, NotFound, Source, dedented, requote
-from scripts.refresh.runs import Run, runs_of
+from scripts.refresh.runs import Run, prompts_of, runs_of
 
 BLOCK = r"^(?P<indent> *)```(?P<kind>\w*)\n(?P<body>.*?)^(?P=indent)```"
 EXERCISES = r"^(?P<heading>## (?:Exercises|练习)\n).*?(?=^## |\Z)"
@@ -94,6 +94,8 @@ class Page:
         ]
 
     def _output(self, block: str) -> list[str]:
+        if self.file.name.startswith("chat-templates"):
+            return requote(block, self._prompts())
         runs = [Source(run.lines, english.lines) for run, english in self._runs()]
         if not block.startswith("$ python"):
             return requote(block, runs)
@@ -104,6 +106,9 @@ class Page:
             else:
                 lines += _whole_run(quote.splitlines(), runs) + [""] * quote.endswith("\n")
         return lines
+
+    def _prompts(self) -> list[Source]:
+        return [Source(*(prompts_of(each) for each in pair)) for pair in self._runs()]
 
     def _json(self, block: str) -> list[str]:
         runs = self._runs()

@@ -10,7 +10,7 @@ from typing import Any
 from unittest import mock
 
 from agent_tutor import course, demos
-from agent_tutor.commands import demo
+from agent_tutor.commands import demo, prompt
 from agent_tutor.commands.lang_option import speaking
 from agent_tutor.host import launch
 from agent_tutor.inprocess.play import play
@@ -42,6 +42,15 @@ def runs_of(name: str, lang: str) -> list[Run]:
                 course.write(demos.sample_files(), project)
                 runs += [_run(each, project) for each in [scene, *scene.then] if not each.module]
     return runs
+
+
+def prompts_of(run: Run) -> list[str]:
+    """The lines that `prompt` prints for its requests, one request after another."""
+    if not importlib.util.find_spec("jinja2"):
+        raise CannotRun("prompt needs the package jinja2")
+    template, tokens = prompt.load_template(prompt.ILLUSTRATION, True)
+    texts = [prompt.render(exchange["request"], template, tokens) for exchange in run.exchanges]
+    return "".join(texts).splitlines()
 
 
 def _run(scene: Scene, project: Path) -> Run:

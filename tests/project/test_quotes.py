@@ -1,17 +1,13 @@
 """What a page quotes is what the programs say and print today, in each language."""
 
-import json
-
 import pytest
 
 from agent_tutor import course
-from agent_tutor.__main__ import main
-from agent_tutor.commands.lang_option import speaking
 from agent_tutor.language.programs import translate
 from scripts.refresh.__main__ import PAGES
 from scripts.refresh.page import Page
 from scripts.refresh.runs import CannotRun, runs_of
-from tests.project.pages import LANGUAGES, blocks, each, in_language
+from tests.project.pages import LANGUAGES, each, in_language
 
 LOOP = course.read(course.CHAPTERS["ch03"] / "main.py")
 ANSWER = LOOP[LOOP.index("def answer") : LOOP.index("\n\n\ndef chat")]
@@ -93,16 +89,3 @@ def test_a_block_that_quotes_nothing_stays_and_is_an_error(refreshed, kind, bloc
 
 def test_other_blocks_are_left_alone(refreshed):
     assert refreshed("py", "def answer") == ("def answer", [])
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_quoted_prompts_are_what_prompt_prints(language, tmp_path, capsys):
-    pytest.importorskip("jinja2", reason='needs Jinja2: pip install ".[dev]"')
-    quoted = blocks(in_language(course.ROOT / "docs/chat-templates.md", language), "text")
-    trace = tmp_path / "run.jsonl"
-    for (name, step), block in zip([("ch00", 2), ("ch02", 1), ("ch02", 2)], quoted, strict=True):
-        exchanges = runs_of(name, language)[0].exchanges
-        trace.write_text("".join(json.dumps(each) + "\n" for each in exchanges))
-        with speaking(language):
-            main(["prompt", str(trace), "--step", str(step)])
-        assert block in capsys.readouterr().out

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from agent_tutor import course
 from agent_tutor.__main__ import main
-from agent_tutor.host import launch
 from tests.grader.harness import PATIENCE, ROOT, clean_environment
 from tests.grader.in_process import run_main
 
@@ -15,7 +15,10 @@ from tests.grader.in_process import run_main
 def tutor(capsys, monkeypatch, tmp_path, copies, dead_end):
     """Runs a command in-process, in an empty folder, where the reader's .env cannot be found."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(launch, "CHAPTERS", {name: copies[name] for name in launch.CHAPTERS})
+    monkeypatch.setattr(course, "KIT", copies["kit"])
+    for folders in (course.CHAPTERS, course.EXTRAS, course.FOLDERS):
+        for name in folders:
+            monkeypatch.setitem(folders, name, copies[name])
     env = clean_environment(dead_end)
     for name in os.environ.keys() - env.keys():
         monkeypatch.delenv(name)
@@ -57,7 +60,7 @@ def quick_chapters(monkeypatch):
     real = subprocess.run
 
     def run(command, **options):
-        if not str(command[1]).endswith(("main.py", "minimal.py")):
+        if not str(command[1]).endswith("main.py"):
             return real(command, **options)
         folder, typed = Path(command[1]).parent, options.get("input", b"")
         code, out, err = run_main(

@@ -22,5 +22,12 @@ def exchanges_for(results):
     return exchanges
 
 
+def from_a_provider(exchanges, **usage):
+    for exchange in exchanges:
+        exchange["request"]["model"] = exchange["response"]["model"] = "real-model"
+        exchange["response"]["usage"] |= usage
+    return exchanges
+
+
 def as_lines(exchanges):
     return "".join(json.dumps(exchange, ensure_ascii=False) + "\n" for exchange in exchanges)

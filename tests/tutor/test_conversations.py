@@ -7,7 +7,7 @@ import pytest
 from agent_tutor.commands import play
 from agent_tutor.commands.view import page
 from agent_tutor.model.script import ScriptedModel, call, calls, say, tool_call
-from agent_tutor.model.timeline import find_parent, timeline
+from agent_tutor.model.timeline import timeline
 from agent_tutor.model.wire import calls_of, reply_of
 
 PATH = "/v1/chat/completions"
@@ -57,7 +57,6 @@ def test_view_tells_the_child_from_its_parent(child_question):
     assert [step.caller for step in steps] == [None, 0, 0, None, None]
     assert not any(step.restarted or step.shrank for step in steps)
     assert steps[0].arrows[-1].text == "Seen." and steps[2].arrows[-1].route == "program-tools"
-    assert find_parent(exchanges, 3) == 0
     html = page("t", exchanges, [])
     assert "called in step 1." in html and "Conversation 1 goes on." in html
     assert html.count('class="subagent"') == 2 and "errors: 0" in html

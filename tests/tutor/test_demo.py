@@ -1,18 +1,32 @@
-"""The demo runs real tools, so it notices a broken one. test_docs.py plays the whole story."""
+"""The demo runs real tools, so it notices a broken one. test_quotes.py plays every lesson's."""
 
-import shutil
+import pytest
 
-from agent_tutor import demos
+from agent_tutor import course, demos
 from agent_tutor.host import launch
 from agent_tutor.model.scene import Scene
+from scripts.refresh.runs import runs_of
 from tests.grader.harness import needs_bash
 
 
 def test_a_broken_tool_makes_the_demo_fail(tutor, quick_chapters, monkeypatch, tmp_path):
-    broken = shutil.copytree(launch.CHAPTERS["ch02"], tmp_path / "ch02_single_tool")
-    (broken / "files.py").write_text("def read_file(workspace, path):\n    return 'Hello'\n")
-    monkeypatch.setattr(launch, "CHAPTERS", launch.CHAPTERS | {"ch02": broken})
+    source = course.read(course.CHAPTERS["ch02"] / "main.py")
+    broken = source.replace("    file = locate(path)", "    return 'Hello'")
+    course.write({"main.py": broken.encode()}, tmp_path)
+    monkeypatch.setitem(course.FOLDERS, "ch02", tmp_path)
     assert "request 2 should bring" in tutor("demo", "ch02", status=1).err
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_real_process_prints_what_the_lessons_quote(spawn, language):
+    out = spawn("demo", "--lang", language, "ch00")
+    assert out.endswith("\n".join(runs_of("ch00", language)[0].lines) + "\n")
+
+
+@needs_bash
+@pytest.mark.parametrize("name", ["kit", "faults"])
+def test_the_kit_plays_its_demos_in_chinese_too(tutor, quick_chapters, name):
+    assert "$ python kit/main.py" in tutor("demo", "--lang", "zh", name).out
 
 
 @needs_bash
@@ -27,9 +41,9 @@ def test_without_bash_the_demo_says_so_and_still_edits(tutor, quick_chapters, mo
     assert "No bash was found" in tutor("demo", "ch04").out
 
 
-def test_minimal_traces_and_shows_the_wire_from_the_server(tutor, tmp_path):
-    out = tutor("demo", "ch02", "--minimal", "-v", "--trace", "t.jsonl").out
-    assert "minimal.py" in out and '"tool_call_id": "call_1"' in out
+def test_the_server_traces_and_shows_the_wire(tutor, quick_chapters, tmp_path):
+    out = tutor("demo", "ch02", "-v", "--trace", "t.jsonl").out
+    assert '"tool_call_id": "call_1"' in out
     assert len((tmp_path / "t.jsonl").read_bytes().splitlines()) == 2
 
 
@@ -38,7 +52,8 @@ def play_scenes(tutor, monkeypatch, tmp_path, *scenes, status=0):
     folder = tmp_path / "counter"
     folder.mkdir()
     (folder / "count.py").write_text("import sys; open('runs.txt', 'a').write(sys.argv[1])")
-    monkeypatch.setattr(launch, "EXTRAS", {"counter": folder})
+    monkeypatch.setitem(course.EXTRAS, "counter", folder)
+    monkeypatch.setitem(course.FOLDERS, "counter", folder)
     monkeypatch.setattr(demos, "scenes_of", {"counter": list(scenes)}.get)
     return tutor("demo", "counter", status=status)
 
@@ -66,5 +81,5 @@ def test_an_extra_with_no_demo_says_so(tutor, monkeypatch, tmp_path):
 
 
 def test_every_folder_in_extras_is_an_extra_with_a_demo():
-    names = {file.parent.name for file in launch.ROOT.glob("extras/*/README.md")}
-    assert names <= set(launch.EXTRAS) and all(map(demos.scenes_of, names))
+    names = {file.parent.name for file in course.ROOT.glob("extras/*/README.md")}
+    assert names <= set(course.EXTRAS) and all(map(demos.scenes_of, names))

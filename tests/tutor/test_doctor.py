@@ -1,20 +1,21 @@
 """doctor, against a scripted provider that fails in each way."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from agent_tutor.commands import remedies
 from agent_tutor.host.server import KEY, Response, refusal, serving
 from agent_tutor.model.script import ScriptedModel, call, say
-from tests.grader.harness import BASH, needs_bash, needs_posix
+from tests.grader.harness import BASH, needs_bash
 
 HELLO, READ = say("Hello."), call("read_file", path="note.txt")
 HEALTHY = [HELLO, READ, lambda request: say(request["messages"][-1]["content"])]
 
 
 @pytest.fixture
-def doctor(tutor, quick_chapters, no_backoff, tmp_path):
+def doctor(tutor, quick_chapters, tmp_path):
     def run(script, status=1, **settings):
         with serving(ScriptedModel(script).respond) as server:
             settings = server.settings() | {"AGENT_SHELL": BASH or ""} | settings
@@ -28,11 +29,10 @@ def doctor(tutor, quick_chapters, no_backoff, tmp_path):
 
 
 @needs_bash
-def test_a_healthy_provider_passes_every_line(doctor, monkeypatch):
-    monkeypatch.setenv("OPENAI_MODEL", "mine")
+def test_a_healthy_provider_passes_every_line(doctor):
     out = doctor(HEALTHY, status=0)
     assert all(line.startswith("ok") for line in out.splitlines())
-    assert "mine (from the environment)" in out and "quotes the file" in out
+    assert "quotes the file" in out
     assert re.search(r"sk-\.\.\.cret \(from .*\.env\)", out)
 
 
@@ -77,7 +77,7 @@ def test_a_missing_shell(doctor):
 
 
 def test_the_fix_includes_the_providers_quirk():
-    assert "per region" in remedies.fix("HTTP 401", {"OPENAI_BASE_URL": "https://dashscope.test"})
+    assert "per region" in remedies.with_quirks("", {"OPENAI_BASE_URL": "https://dashscope.test"})
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_the_fix_includes_the_providers_quirk():
     [("https://w.cn-beijing.maas.aliyuncs.com.test", "workspace id"), ("http://h:11434", "24 GiB")],
 )
 def test_the_quirks_know_alibabas_workspace_hosts_and_ollamas_window(url, fact):
-    assert fact in remedies.fix("HTTP 401", {"OPENAI_BASE_URL": url})
+    assert fact in remedies.with_quirks("", {"OPENAI_BASE_URL": url})
 
 
 def test_the_table_lines_up_in_chinese(doctor, monkeypatch):
@@ -101,15 +101,40 @@ def test_nothing_of_the_project_is_imported(spawn, tmp_path):
     assert "bash" in spawn("doctor", status=None, env=env) and not list(tmp_path.glob("*.ran"))
 
 
-@pytest.mark.parametrize("name", ["OPENAI_CUSTOM_HEADERS", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"])
-def test_what_the_sdk_would_send_from_the_shell_is_noted(doctor, monkeypatch, name):
-    monkeypatch.setenv(name, "hunter2")
-    out = doctor([], status=2, OPENAI_MODEL="")
-    assert re.search(rf"note +{name} .*any host", out) and "hunter2" not in out
+def test_a_key_in_the_shell_never_goes_to_the_url_in_a_file(tutor, quick_chapters, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-another-provider")
+    with serving(ScriptedModel(HEALTHY).respond) as server:
+        Path(".env").write_text(f"OPENAI_BASE_URL={server.url}\nOPENAI_MODEL=m\n")
+        out = tutor("doctor", status=2).out
+    assert re.search(r"FAIL +OPENAI_API_KEY +not set in .*\.env", out) and not server.last_response
 
 
-@needs_bash
-@needs_posix
-def test_a_relative_shell_is_found_as_ch04_finds_it(doctor, tmp_path):
-    (tmp_path / "my-shell").symlink_to(BASH)
-    assert re.search(r"ok +bash", doctor(HEALTHY, status=0, AGENT_SHELL="./my-shell"))
+def test_a_key_in_a_file_never_goes_to_the_url_in_the_shell(doctor, monkeypatch):
+    with serving(ScriptedModel(HEALTHY).respond) as other:
+        monkeypatch.setenv("OPENAI_BASE_URL", other.url)
+        assert "so .env is not used" in doctor([], status=2)
+    assert not other.last_response
+
+
+def test_headers_in_the_shell_do_not_go_to_the_url_in_a_file(tutor, quick_chapters, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer other")
+    with serving(ScriptedModel([refusal("No.", 401)]).respond) as server:
+        Path(".env").write_text("".join(f"{n}={v}\n" for n, v in server.settings().items()))
+        tutor("doctor", status=1)
+    assert server.authorization == f"Bearer {KEY}"
+
+
+def test_it_says_where_the_kit_differs_from_a_chapter(doctor, monkeypatch):
+    monkeypatch.setenv("OPENAI_MODEL", "mine")
+    out = doctor([refusal("No.", 401)])
+    assert "the kit takes OPENAI_MODEL from the environment" in out
+    assert re.search(r"ok +OPENAI_MODEL +scripted-model", out)
+
+
+def test_a_key_that_the_provider_quotes_is_hidden(doctor):
+    assert "Wrong key: ***" in doctor([refusal(f"Wrong key: {KEY}", 401)])
+
+
+@pytest.mark.parametrize("name, value", [("OPENAI_EXTRA_BODY", "[1]"), ("OPENAI_TIMEOUT", "soon")])
+def test_a_setting_that_cannot_be_used_is_a_failure(doctor, name, value):
+    assert "Fix that setting" in doctor([], **{name: value})

@@ -8,8 +8,6 @@ import pytest
 
 from agent_tutor import language
 from agent_tutor.__main__ import COMMANDS, main, parse_args
-from agent_tutor.commands import remedies
-from agent_tutor.host import launch
 from agent_tutor.model.script import ScriptedModel
 from tests.grader.harness import needs_posix
 from tests.tutor.runs import as_lines, exchanges_for
@@ -60,7 +58,7 @@ def test_an_unknown_language_is_an_error_that_names_its_source(tutor, monkeypatc
         ("play --impl python --lang=zh -q hi", "zh", ["-q", "hi"]),
         ("play ch03 -q hi --lang zh", "zh", ["-q", "hi"]),
         ("run --lang zh ch03 --help", "zh", ["--help"]),
-        ("run ch03 --lang zh -v", "zh", ["-v"]),
+        ("run ch03 --lang zh --yes", "zh", ["--yes"]),
         ("play mine.py --lang fr", "en", ["--lang", "fr"]),
         ("play --impl python -q hi --lang fr", "en", ["-q", "hi", "--lang", "fr"]),
     ],
@@ -83,13 +81,6 @@ def test_a_refusal_is_chinese(monkeypatch):
     assert refused.body["error"]["message"].startswith("第 1 次请求给出了调用 a 的结果")
 
 
-def test_every_advice_of_ch04_is_translated_for_doctor(monkeypatch):
-    monkeypatch.setenv("AGENT_TUTOR_LANG", "zh")
-    for advice in launch.borrow("advice").ADVICE.values():
-        fix = remedies.fix(f"It failed.\n{advice}", {"OPENAI_BASE_URL": ""})
-        assert CHINESE.search(fix), f"run python -m scripts.translate commands for: {advice}"
-
-
 def test_the_page_of_a_trace_is_chinese(tutor, tmp_path):
     (tmp_path / "t").write_text(as_lines(exchanges_for(["a"])), "utf-8")
     assert "请用浏览器打开" in tutor("view", "t", "--lang", "zh").out
@@ -98,7 +89,7 @@ def test_the_page_of_a_trace_is_chinese(tutor, tmp_path):
 
 
 def test_every_translation_can_be_shown_on_a_gbk_console():
-    catalogs = sorted(language.FOLDER.rglob("*.po"))
+    catalogs = [*language.FOLDER.rglob("*.po"), *language.FOLDER.rglob("*.txt")]
     assert catalogs
     for file in catalogs:
         text = file.read_text("utf-8")

@@ -1,4 +1,4 @@
-"""agent_tutor's three layers, as its __init__.py describes them."""
+"""agent_tutor's layers, as its __init__.py describes them."""
 
 import ast
 import subprocess
@@ -6,14 +6,21 @@ import sys
 
 import pytest
 
-from agent_tutor.host.launch import PACKAGE
+from agent_tutor.course import PACKAGE
 
-MODEL = "wire rules script timeline scenes extra_scenes _model _demos _language".split()  # noqa: SIM905
-HOST = ["console", "server", "streams", "traces", "launch", "programs", "_host"]
+DATA = {"", "language", "model"}
+BROWSER = DATA | {"course", "demos", "inprocess", "exercises"}
+FRONT = BROWSER | {"host", "commands", "testing"}
+MAY_IMPORT = {
+    **dict.fromkeys(BROWSER, BROWSER),
+    **dict.fromkeys(DATA, DATA),
+    "host": DATA | {"course", "host"},
+    **dict.fromkeys(["commands", "testing", "__main__"], FRONT),
+}
 FILES = [
     file
     for file in sorted(PACKAGE.rglob("*.py"))
-    if not file.relative_to(PACKAGE).parts[0].startswith(("sample", "chapters", "startup"))
+    if not any(part.startswith(("sample", "startup")) for part in file.parent.parts[-2:])
 ]
 
 
@@ -22,10 +29,12 @@ def module_of(file):
     return ".".join(parts).removesuffix(".__init__")
 
 
-def layer_of(module):
-    """0 is the model, 1 the host and 2 the front."""
-    name = [*module.split("."), ""][1]
-    return 0 if name in ["", *MODEL] else 1 if name in HOST else 2
+def part_of(module):
+    return [*module.split("."), ""][1]
+
+
+def files_in(parts):
+    return [file for file in FILES if part_of(module_of(file)) in parts]
 
 
 def imports_of(file):
@@ -37,45 +46,44 @@ def imports_of(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def packages_of(file):
-    return {name.partition(".")[0] for name in imports_of(file)}
-
-
-MODEL_FILES = [file for file in FILES if layer_of(module_of(file)) == 0]
-
-
-def test_imports_go_only_from_the_front_to_the_host_to_the_model():
-    assert PACKAGE / "_model/formats/chat.py" in MODEL_FILES
+def test_each_part_imports_only_what_it_may():
+    assert PACKAGE / "model/formats/chat.py" in FILES
     wrong = [
         f"{module_of(file)} imports {name}"
         for file in FILES
         for name in imports_of(file)
-        if name.startswith("agent_tutor") and layer_of(name) > layer_of(module_of(file))
+        if name.startswith(("agent_tutor", "tests", "scripts"))
+        and part_of(name) not in MAY_IMPORT[part_of(module_of(file))]
     ]
     assert wrong == []
 
 
-def test_it_imports_no_chapter_no_test_and_no_sdk():
-    used = set().union(*map(packages_of, FILES))
-    assert used - sys.stdlib_module_names == {"agent_tutor", "jinja2"}
+def loaded_by(files):
+    code = f"import sys, {', '.join(map(module_of, files))}; print(*sys.modules)"
+    command = [sys.executable, "-S", "-c", code]  # -S: no package that is installed can be found
+    done = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.split())
 
 
-def test_the_model_layer_loads_no_socket_process_or_thread():
-    code = f"import sys, {', '.join(map(module_of, MODEL_FILES))}; print(*sys.modules)"
-    command = [sys.executable, "-S", "-c", code]  # -S: nothing that site-packages would load
-    done = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True, check=True)
-    loaded = set(done.stdout.split())
-    assert "agent_tutor.model.script" in loaded
-    assert not loaded & {"socket", "subprocess", "threading", "multiprocessing", "signal"}
+def test_what_a_browser_loads_needs_no_socket_and_no_process():
+    loaded = loaded_by(files_in(BROWSER))
+    assert "agent_tutor.exercises.judge" in loaded
+    assert not loaded & {"socket", "subprocess", "multiprocessing"}
 
 
-@pytest.mark.parametrize("word", ["print", "input", "sleep"])
-def test_the_model_layer_neither_prints_nor_waits(word):
-    for file in MODEL_FILES:
+def test_the_commands_start_with_no_package_installed():
+    """So that they can say which one is missing."""
+    assert "agent_tutor.commands.doctor" in loaded_by(files_in({"__main__"}))
+
+
+@pytest.mark.parametrize("word", ["print", "input", "sleep", "Thread"])
+def test_what_a_browser_loads_neither_prints_nor_waits(word):
+    for file in files_in(BROWSER - {"inprocess"}):  # it prints a traceback for the program
         calls = [n for n in ast.walk(ast.parse(file.read_bytes())) if isinstance(n, ast.Call)]
         assert word not in [ast.unparse(call.func).rpartition(".")[2] for call in calls], file
 
 
 def test_one_module_starts_programs():
-    starters = [module_of(file) for file in FILES if "subprocess" in packages_of(file)]
-    assert starters == ["agent_tutor.host.start"]
+    starters = [file for file in FILES if any(n.startswith("subprocess") for n in imports_of(file))]
+    assert starters == [PACKAGE / "host/start.py"]

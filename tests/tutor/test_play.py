@@ -1,15 +1,18 @@
 """play: the reader types the model's replies, and shares the keyboard with the chapter."""
 
 import json
+import re
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from agent_tutor.commands import play
-from agent_tutor.commands.play import parse_reply
-from agent_tutor.host.console import BadInput
 from agent_tutor.host.server import serving
-from agent_tutor.model.script import say
+from agent_tutor.model.errors import BadInput
+from agent_tutor.model.script import say, tool_call
+from agent_tutor.model.typed import parse_reply
 from agent_tutor.model.wire import calls_of, reply_of
 from tests.grader.harness import ROOT, clean_environment, needs_posix
 from tests.grader.terminals import terminal
@@ -102,9 +105,9 @@ def test_piped_lines_are_shared_with_ch00_and_their_end_ends_the_game(spawn, tmp
 
 
 @needs_posix
-def test_a_terminal_is_shared_with_ch04s_questions_and_ctrl_c(tmp_path, dead_end):
+def test_a_terminal_is_shared_with_the_kits_questions_and_ctrl_c(tmp_path, dead_end):
     env = clean_environment(dead_end, ROOT) | {"OPENAI_TIMEOUT": "0.001"}
-    command = [sys.executable, "-m", "agent_tutor", "play", "ch04"]
+    command = [sys.executable, "-m", "agent_tutor", "play", "kit"]
     with terminal(command, env=env, cwd=tmp_path) as screen:
         screen.expect("You: ")
         screen.type("Never mind\n")
@@ -172,10 +175,10 @@ def test_a_program_that_fails_or_never_connects_gets_a_line(
     assert line in tutor("play", "mine.py", "-q", "hi", status=status).err
 
 
-def test_a_pipe_is_shared_with_the_input_of_minimal_py(spawn, tmp_path):
+def test_a_pipe_is_shared_with_the_input_of_a_chapter(spawn, tmp_path):
     typed = "写个笔记\nwrite_file note.txt 你好\ny\nDone.\nexit\n"
     socks = {"ALL_PROXY": "socks5://127.0.0.1:1"}
-    assert "Done." in spawn("play", str(ROOT / "ch04_tools/minimal.py"), typed=typed, env=socks)
+    assert "Done." in spawn("play", str(ROOT / "ch04_tools/main.py"), typed=typed, env=socks)
     assert (tmp_path / "note.txt").read_text("utf-8") == "你好"
 
 
@@ -188,15 +191,62 @@ def test_a_streamed_run_leaves_a_trace_that_view_opens(spawn, tutor, tmp_path):
     assert "<pre>A long answer.</pre>" in page and "FileNotFoundError" in page
 
 
-@pytest.mark.parametrize(
-    "words, has_counts",
-    [
-        (["play", "ch01", "-q", "Hi"], True),
-        (["play", str(ROOT / "ch01_chat/minimal.py"), "-q", "Hi"], False),
-        (["demo", "ch01"], True),
-        (["demo", "ch01", "--minimal"], False),
-    ],
-)
-def test_the_note_on_estimates_comes_only_with_token_counts(spawn, words, has_counts):
-    out = spawn(*words, typed="Hello\n")
-    assert ("tokens: " in out) == ("Token counts are estimates." in out) == has_counts
+@pytest.fixture
+def play_sample(tutor, tmp_path, monkeypatch):
+    """Runs some code under `play --sample`, and returns its folder, and what play said."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def run(code, file="mine.py", *options):
+        (tmp_path / file).write_text(f"{code}\nraise SystemExit(7)")
+        said = tutor("play", "--sample", *(options or [file]), status=7).err
+        return Path(re.search("sample project: (.*)", said)[1]), said
+
+    return run
+
+
+def test_each_run_has_a_fresh_sample_which_stays_if_it_was_changed(play_sample):
+    code = "assert open('config.yaml').read() == 'price: 8\\n'; open('config.yaml', 'w').write('0')"
+    for _ in range(2):
+        folder, said = play_sample(code)
+        assert (folder / "config.yaml").read_text() == "0" and f"changed are in {folder}" in said
+
+
+def test_a_sample_that_was_only_read_is_removed(play_sample):
+    folder, said = play_sample("open('src/App.vue')", "mine.py", "--impl", "python mine.py")
+    assert not folder.exists() and "changed" not in said
+
+
+def test_a_copy_of_an_extra_gets_the_files_of_its_lesson(play_sample):
+    play_sample("open('day20.txt'); open('MENU.md')", "my_compaction_broken.py")
+    play_sample("import os; assert not os.path.exists('day20.txt')", "my_ch03.py")
+
+
+def test_in_chinese_the_reader_gets_chinese_instructions_and_a_stop_is_no_failure(spawn):
+    typed = "read_file MENU.md\nread_file config.yml\n"
+    out = spawn("play", "--lang", "zh", "--sample", "ch02", "-q", "多少钱", typed=typed, status=1)
+    assert (
+        "本摊只卖煎饼" in out and "You help the user" not in out and "Read a text file" not in out
+    )
+    assert "程序已停止" in out and "Traceback" not in out
+
+
+def test_the_kit_can_be_played(spawn):
+    typed = "Find it\nsearch owed\nwrite_file a.txt hi\nn\nIn bill.py.\nexit\n"
+    out = spawn("play", "--sample", "kit", typed=typed)
+    assert "bill.py:1" in out and "said no" in out
+
+
+@pytest.mark.parametrize("options, status", [([], 0), (["--provider", "mistral"], 1)])
+def test_a_providers_own_rule_holds_only_when_it_is_named(
+    tutor, tmp_path, monkeypatch, options, status
+):
+    monkeypatch.setattr(play, "read_line", lambda: "Hello.")
+    history = [
+        {"role": "user", "content": "Hi"},
+        {"role": "assistant", "tool_calls": [tool_call("now", {}, id="abcdefghi")]},
+        {"role": "tool", "tool_call_id": "abcdefghi", "content": "12"},
+        {"role": "user", "content": "And now?"},
+    ]
+    code = MINE.replace("headers = ", f"body['messages'] = {history}\nheaders = ")
+    (tmp_path / "mine.py").write_text(code)
+    assert ("Mistral" in tutor("play", *options, "mine.py", status=status).err) == bool(status)

@@ -8,13 +8,12 @@ import subprocess
 
 import pytest
 
-from agent_tutor.host.launch import borrow
 from agent_tutor.host.server import refusal
 from agent_tutor.host.traces import read_trace
 from agent_tutor.model.markup import is_call_as_text
 from agent_tutor.model.timeline import timeline
 from tests.grader.harness import PATIENCE, ROOT
-from tests.tutor.runs import TOOLS, as_lines, exchanges_for
+from tests.tutor.runs import as_lines, exchanges_for, from_a_provider
 
 HOSTILE = '</pre></script><!--<script>document.title = "owned"</script><img src=x> $title \u2028'
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
@@ -52,7 +51,40 @@ def test_a_refusal_and_a_new_run_are_marked():
 
 def test_the_page_has_the_totals_and_says_that_replies_were_scripted(view):
     page = view(as_lines(exchanges_for(["a", "Error: b"])), "utf-16")
-    assert "scripted replies" in page and "errors: 1 · 600 tokens in, 21 out · 1.50 s" in page
+    assert "scripted replies" in page and "errors: 1 · 1.50 s" in page
+    assert "<th>Total</th><td>≈600</td><td>≈300</td><td>≈21</td></tr>" in page
+
+
+def test_a_providers_counts_are_no_estimate_and_prices_give_the_money(tutor, tmp_path):
+    exchanges = from_a_provider(exchanges_for(["a"]), prompt_cache_hit_tokens=64)
+    (tmp_path / "t").write_text(as_lines(exchanges), "utf-8")
+    out = tutor("view", "t", "--prices", "1000，100, 2000").out
+    assert out.startswith("300 tokens in (≈100 repeated), 14 out · cost 0.212800\n")
+    total = "<td>300</td><td>≈100</td><td>128</td><td>14</td><td>0.212800</td>"
+    assert total in (tmp_path / "t.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("prices", ["1,2", "1,2,3,4", "1,-2,3", "1,nan,3", "1,2,inf", "$1,2,3"])
+def test_prices_that_make_no_sense_are_refused(tutor, capsys, prices):
+    with pytest.raises(SystemExit):
+        tutor("view", "t", "--prices", prices)
+    assert "three prices" in capsys.readouterr().err
+
+
+def test_the_clock_the_session_and_a_tools_duration_are_shown(view):
+    first, second = exchanges_for(["a"])
+    first |= {"time": "2026-12-01T09:30:05.250+08:00", "session": "<ana>"}
+    second |= {"time": 5, "tool_seconds": {"id0": 1.234}, "failure": "disconnect"}
+    page = view(as_lines([first, second]))
+    assert "2026-12-01 09:30:05+08:00" in page and "session &lt;ana&gt;" in page
+    assert "result · 1.23 s" in page and "never ended: disconnect" in page
+
+
+def test_another_users_session_is_no_subagent():
+    ana, bo = exchanges_for(["a"]), exchanges_for([])
+    bo[0]["request"]["messages"] = [{"role": "user", "content": "Hello, I am Bo."}]
+    assert timeline([ana[0], bo[0], ana[1]])[1].caller == 0
+    assert timeline([ana[0], bo[0] | {"session": "bo"}, ana[1]])[1].caller is None
 
 
 def test_a_torn_line_loses_only_itself_even_if_a_later_run_appended_to_it(view):
@@ -124,9 +156,8 @@ CALL = '{"name": "read_file", "arguments": {"path": "a"}}'
         (f"<tool_call>{CALL}</think>It costs 8", False),
     ],
 )
-def test_view_agrees_with_ch04_on_what_is_a_call_in_text(text, is_call):
+def test_what_is_a_call_in_text(text, is_call):
     assert is_call_as_text(text, ["read_file"]) == is_call
-    assert borrow("calls").wants_a_tool({"content": text}, TOOLS) == is_call
 
 
 def test_a_trace_of_format_version_1_opens_whole(view):
