@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from agent_tutor.host.launch import CHAPTERS, EXTRAS
-from tests.grader.harness import ROOT
+from agent_tutor.course import CHAPTERS, EXTRAS, ROOT
 
 PROGRAMS = {name: folder / "main.py" for name, folder in (CHAPTERS | EXTRAS).items()}
 
