@@ -49,6 +49,8 @@ class Run(Played):
             raise mishaps.refused(self.refused)
         if self.asked_for_more:
             raise mishaps.one_request_too_many(len(self.exchanges))
+        if self.unused and self.input_ended:
+            raise mishaps.waited(self.prompts[-1])
         if self.unused:
             sent = len(self.exchanges)
             raise mishaps.too_few_requests(sent, sent + self.unused, self.screen)

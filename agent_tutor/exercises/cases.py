@@ -68,7 +68,8 @@ def every_call_gets_its_result(chance: random.Random) -> Case:
             raise Wrong(
                 _("Every call in a reply gets a `tool` message of its own."),
                 _(
-                    "The model made {calls} calls in one reply, and your program answered {results}."
+                    "The model made {calls} calls in one reply, but the number of `tool` messages "
+                    "was {results}."
                 ).format(calls=len(made), results=len(results)),
                 _("Go through all of `message.tool_calls`, and add the message inside that loop."),
             )
@@ -99,7 +100,7 @@ def _judge_result(result: JSON, call_id: str, name: str, text: str) -> None:
 
 def one_file_leads_to_the_next(chance: random.Random) -> Case:
     """The model needs several steps, and then answers."""
-    numbers = chance.sample(range(1000, 10000), chance.randint(3, 4))
+    numbers = chance.sample(range(1000, 10000), 4)
     files = {f"clue-{one}.txt": f"See clue-{other}.txt" for one, other in pairwise(numbers)}
     answer = _("The last clue is number {number}.").format(number=numbers[-1])
 

@@ -27,6 +27,14 @@ def judge(exercise: Exercise, answer: str, seed: int | None = None) -> Verdict:
     return _judge_code(exercise, answer, seed)
 
 
+def require_packages(exercise: Exercise) -> None:
+    for package in ["openai", "dotenv", *exercise.needs]:
+        if not importlib.util.find_spec(package):
+            what = package if package in exercise.needs else "-r requirements.txt"
+            message = _("this exercise needs a package. Run: python -m pip install {what}")
+            raise BadInput(message.format(what=what))
+
+
 def right_letter(prediction: Prediction) -> str:
     """Found by running the program."""
     with _attempt(prediction, sources.start(prediction)) as attempt:
@@ -73,11 +81,7 @@ def _judge_code(exercise: Code, source: str, seed: int | None) -> Verdict:
 
 @contextmanager
 def _attempt(exercise: Exercise, source: str, seed: int | None = None) -> Iterator[Attempt]:
-    for package in ["openai", "dotenv", *exercise.needs]:
-        if not importlib.util.find_spec(package):
-            what = package if package in exercise.needs else "-r requirements.txt"
-            message = _("this exercise needs a package. Run: python -m pip install {what}")
-            raise BadInput(message.format(what=what))
+    require_packages(exercise)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         root = Path(temporary).resolve()
         home, project = root / "program", root / "project"

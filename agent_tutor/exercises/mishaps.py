@@ -49,6 +49,10 @@ def crashed(crash: Crash) -> Wrong:
             _("Make sure that the loop can reach a `break` or a `return`, or give it a limit."),
         )
     advice = _(next(text for kind, text in _ADVICE if issubclass(crash.kind, kind)))
+    if "NoneType" in crash.text:
+        advice = _(
+            "Find where that `None` comes from: a function gives `None` if it has no `return`."
+        )
     if issubclass(crash.kind, SyntaxError):
         expected = _("Python can read your file.")
         happened = _("Python could not read {place}: {error}")
@@ -95,6 +99,16 @@ def too_few_requests(sent: int, needed: int, screen: str) -> Wrong:
         ).format(needed=needed),
         _("It ended after request {sent}, and {last}.").format(sent=sent, last=_last_line(screen)),
         _("Look for a `return`, a `break` or an exit that comes too early."),
+    )
+
+
+def waited(prompt: str) -> Wrong:
+    return Wrong(
+        _("Your program waits for the keyboard only where the task says so."),
+        _("It waited for a line that the check does not type, and {last}.").format(
+            last=_last_line(prompt)
+        ),
+        _("Look for an `ask`, an `approve` or an `input` that should not run in this case."),
     )
 
 

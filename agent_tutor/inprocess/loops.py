@@ -6,6 +6,7 @@ outside any `try` in the loop, so even a bare `except:` cannot keep the loop goi
 
 import ast
 import builtins
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
@@ -15,7 +16,8 @@ from typing import Any
 
 from agent_tutor.inprocess.patch import replaced
 
-_COUNT = "__count_turn__"
+_TURNS = "__turns__"  # the name by which the program reaches its Turns
+_LONG = 1000  # turns of one loop
 
 
 class Stopped(BaseException):
@@ -27,20 +29,45 @@ class Turns:
 
     def __init__(self, limit: int) -> None:
         self.left = limit
+        self.stopped = False
+        self._in_a_row: dict[str, int] = {}
 
-    def count(self) -> None:
+    def enter(self, loop: str) -> None:
+        self._in_a_row[loop] = 0
+
+    def count(self, loop: str) -> None:
         self.left -= 1
-        if self.left < 0:
+        self._in_a_row[loop] += 1
+        # An endless loop may call a function with a short one. The reader needs the right line.
+        if self.stopped or (self.left < 0 and self._in_a_row[loop] > _LONG):
+            self.stopped = True
             raise Stopped("This loop does not end.")
 
 
-def compile_counting(source: str | bytes, file: str) -> CodeType:
-    tree = ast.parse(source, file)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While | ast.For | ast.AsyncFor):
-            count = ast.Expr(ast.Call(ast.Name(_COUNT, ast.Load()), [], []))
-            node.body.insert(0, ast.copy_location(count, node))
-    return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
+class _AddCounts(ast.NodeTransformer):
+    def __init__(self, file: str) -> None:
+        self.file = file
+
+    def _call(self, method: str, loop: ast.stmt) -> ast.stmt:
+        name = f"{self.file}:{loop.lineno}"
+        statement = ast.parse(f"{_TURNS}.{method}({name!r})").body[0]
+        for node in ast.walk(statement):
+            ast.copy_location(node, loop)
+        return statement
+
+    def visit_While(self, node: ast.While | ast.For | ast.AsyncFor) -> list[ast.stmt]:
+        self.generic_visit(node)
+        node.body.insert(0, self._call("count", node))
+        return [self._call("enter", node), node]
+
+    visit_For = visit_AsyncFor = visit_While
+
+
+@functools.lru_cache(maxsize=4)  # a check runs one program several times
+def compile_counting(source: bytes, file: str) -> CodeType:
+    tree = _AddCounts(file).visit(ast.parse(source, file))
+    code: CodeType = compile(tree, file, "exec", dont_inherit=True)
+    return code
 
 
 @contextmanager
@@ -53,9 +80,9 @@ def counted(turns: Turns, folder: Path) -> Iterator[None]:
             return compile_counting(loader.get_data(loader.path), loader.path)
         return usual(loader, name)
 
-    setattr(builtins, _COUNT, turns.count)
+    setattr(builtins, _TURNS, turns)
     try:
         with replaced("importlib.machinery.SourceFileLoader.get_code", get_code):
             yield
     finally:
-        delattr(builtins, _COUNT)
+        delattr(builtins, _TURNS)

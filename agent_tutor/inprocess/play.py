@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from agent_tutor.inprocess import interpreter, loops, patch, transport
 from agent_tutor.inprocess.streams import Keyboard, Output
 
-MAX_TURNS = 200_000  # of all the program's loops together
+MAX_TURNS = 100_000  # of all the program's loops together
 _READERS_OWN = ("OPENAI_", "ANTHROPIC_", "AGENT_SHELL")
 
 
@@ -20,6 +21,7 @@ class Played:
     crash: interpreter.Crash | None = None
     printed: list[tuple[str, str]] = field(default_factory=list)  # "stdin", "stdout" or "stderr"
     prompts: list[str] = field(default_factory=list)  # at each input(), the text since the last
+    input_ended: bool = False  # it wanted a line after the last one
     commands: list[str] = field(default_factory=list)  # that it tried to start, if it may not
 
     def _text(self, *streams: str) -> str:
@@ -46,12 +48,13 @@ def play(
     typed: Iterable[str] = (),
     commands: bool = False,
 ) -> Played:
-    """Run `python WORDS` in the folder. It starts other programs only with `commands`."""
+    """Run `python WORDS` in the folder. Without `commands`, it starts nothing and never sleeps."""
     played, turns, lines = Played(), loops.Turns(MAX_TURNS), iter(typed)
 
     def next_line() -> str | None:
         played.prompts.append(_since_last_input(played))
         line = next(lines, None)
+        played.input_ended = line is None
         played.printed.append(("stdin", "" if line is None else line + "\n"))
         return line
 
@@ -63,13 +66,17 @@ def play(
         try:
             return respond(path, request)
         except loops.Stopped:
-            turns.left = 0  # in case the program catches it, and tries again
+            turns.stopped = True  # in case the program catches it, and tries again
             raise
+
+    def write(stream: str, text: str) -> None:
+        played.printed.append((stream, text))
+        turns.left -= len(text) // 100  # or a loop that prints more each time could fill the memory
 
     streams = (
         Keyboard(next_line),
-        Output(lambda text: played.printed.append(("stdout", text))),
-        Output(lambda text: played.printed.append(("stderr", text))),
+        Output(partial(write, "stdout")),
+        Output(partial(write, "stderr")),
     )
     with ExitStack() as stack:
         stack.enter_context(patch.inside(folder))

@@ -16,6 +16,8 @@ class Output(_Stream):
         self._write = write
 
     def write(self, text: str) -> int:
+        if not isinstance(text, str):  # as a real stream does
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         self._write(text)
         return len(text)
 

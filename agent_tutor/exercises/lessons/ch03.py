@@ -24,9 +24,9 @@ def _step_limit() -> Prediction:
         start=[replace("range(25)", "range(3)"), replace("after 25 steps", "after 3 steps")],
         observe=_most_files,
         choices=[
-            Choice(1, _("One."), _("A call and its result belong to one step, not to two.")),
-            Choice(2, _("Two.")),
-            Choice(3, _("Three."), _("The answer is a reply too, so it needs a step of its own.")),
+            Choice(1, "1", _("A call and its result belong to one step, not to two.")),
+            Choice(2, "2"),
+            Choice(3, "3", _("The answer is a reply too, so it needs a step of its own.")),
             Choice(
                 "any",
                 _("As many as it likes, because only a call that fails uses up a step."),
@@ -36,7 +36,8 @@ def _step_limit() -> Prediction:
         nudge=_("Each turn of the loop sends one request. Which request brings the answer?"),
         explanation=_(
             "The first two steps each read a file, and the third brings the answer. The limit "
-            "counts requests, not calls: a model can read more by putting several calls in one reply."
+            "counts requests, not calls: a model can read more by putting several calls in one "
+            "reply."
         ),
     )
 
@@ -73,8 +74,8 @@ def _repeated_call() -> Code:
             ),
         ],
         nudge=_(
-            "Keep a list of the calls so far. Every call has a new `id`, so compare only its "
-            "name and its arguments. Where must the list be created, so that it lasts for one question?"
+            "Keep a list of the calls so far. Every call has a new `id`, so compare only its name "
+            "and its arguments. Where must the list be created, so that it lasts for one question?"
         ),
         explanation=_(
             "`call.function` holds the name and the arguments, and not the id. A repeated call "
@@ -97,7 +98,8 @@ def _check_repeated_call(attempt: Attempt) -> None:
                 "The model made the same call twice, and the second result was only {result}."
             ).format(result=quote(second)),
             _(
-                "Compare the name and the arguments with those of earlier calls, and add to the result before you append it."
+                "Compare the name and the arguments with those of earlier calls, and add to the "
+                "result before you append it."
             ),
         )
     _first, other, third = _results(attempt, fail, read, fail, done)
@@ -108,14 +110,16 @@ def _check_repeated_call(attempt: Attempt) -> None:
                 "The model read {name} for the first time, and got {result} instead of {text}."
             ).format(name=f"{name}.txt", result=quote(other), text=quote(text)),
             _(
-                "Compare the arguments as well as the name, and remember a call only after you have compared it."
+                "Compare the arguments as well as the name, and remember a call only after you "
+                "have compared it."
             ),
         )
     if third == _first:
         raise Wrong(
             _("A repeat is noticed even when other calls came in between."),
             _(
-                "The model made a call, then a different one, then the first again, and was not told."
+                "The model made a call, then a different one, then the first again, and was not "
+                "told."
             ),
             _("Remember every call of this question, and not only the last one."),
         )
@@ -125,7 +129,8 @@ def _check_repeated_call(attempt: Attempt) -> None:
         raise Wrong(
             _("Each question starts with no calls remembered, because a file may have changed."),
             _(
-                "The model read a file again for a second question, and was told that this is a repeat."
+                "The model read a file again for a second question, and was told that this is a "
+                "repeat."
             ),
             _("Create your list inside `answer`, before its loop."),
         )
@@ -137,9 +142,9 @@ def _results(attempt: Attempt, *script: Step) -> list[str]:
     if len(run.requests) > 1 and len(run.results) != len(run.requests) - 1:
         raise Wrong(
             _("Every call gets one `tool` message, even a repeated call."),
-            _("The model made {calls} calls, and your program answered {results}.").format(
-                calls=len(run.requests) - 1, results=len(run.results)
-            ),
+            _(
+                "The model made {calls} calls, but the number of `tool` messages was {results}."
+            ).format(calls=len(run.requests) - 1, results=len(run.results)),
             _("Do not skip a repeat with `continue`: change its result, and append it as usual."),
         )
     run.expect_the_whole_script()
@@ -169,10 +174,11 @@ def _loop_from_memory() -> Code:
         task=_(
             "In your file, `answer` is empty. Write it again without looking at the lesson. It "
             "must run every call in a reply, and return the model's answer. If the model never "
-            "stops calling tools, it must give up with `sys.exit` and a message, after at most "
-            "100 requests.\n\n"
+            "stops calling tools, it must give up with `sys.exit` and a message, at a limit "
+            "between 5 and 100 requests.\n\n"
             "You do not have to remember the SDK's names. These are the pieces:\n\n"
-            "- `client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)` sends a request.\n"
+            "- `client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)` sends "
+            "a request.\n"
             "- `message_of(response)` gives the reply, which has `.content` and `.tool_calls`.\n"
             "- `message.model_dump(exclude_none=True)` turns the reply into a dict.\n"
             "- `execute(call)` runs a call, and returns its result.\n"

@@ -43,7 +43,7 @@ ANSWERS = {
         wrong(
             "runs only the first call",
             replace("in message.tool_calls:", "in message.tool_calls[:1]:"),
-            says="your program answered 1",
+            says="`tool` messages was 1",
         ),
         wrong(
             "has no step limit", replace("for _ in range(25):", "while True:"), says="request 101"
