@@ -68,7 +68,7 @@ class Handler(Connection):
             for piece in bytes_of(response):
                 self.send_chunk(piece)
                 time.sleep(response.pause)
-        if not response.failure or (response.failure == "break_off" and is_stream):
+        if response.failure in ("", "break_off"):
             self.end_body()
         elif response.failure == "hang":
             self._wait_until_the_client_leaves()

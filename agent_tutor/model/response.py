@@ -19,8 +19,7 @@ class Response:
     headers: dict[str, str] | None = None  # for an error, in place of those that `retry` gives
     pause: float = 0  # seconds that the server waits after each event
     # "hang", "disconnect" or "break_off": what happens once a part of the reply has been sent.
-    # A reply that is not streamed cannot break off quietly. If there is no body,
-    # not even the status is sent.
+    # If there is no body, not even the status is sent.
     failure: str = ""
     after: int | None = None  # how many events that part has, if not half of them
     mismatch: str = ""  # why the request does not fit the script. No provider's rule is broken.

@@ -94,6 +94,8 @@ class ScriptedModel:
         else:
             response = self._next_reply(codec.request_to_chat(request, earlier))
         response = self._in_format(codec, response, request, earlier)
+        if response.failure == "break_off" and response.events is None:
+            response.failure = "disconnect"  # only a stream can break off quietly
         self.exchanges.append({"request": request, "response": response.body, "format": name})
         if codec.is_reply(response.body) and not response.failure:
             earlier.append(self.exchanges[-1])

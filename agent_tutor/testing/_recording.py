@@ -61,7 +61,9 @@ class Recording:
             self.objection = self.objection or self._why_not(path, request)
             return refusal(self.objection, code="script_mismatch")
         del self._unused[index]
-        return formats.replayed(self.exchanges[index], request)
+        response = formats.replayed(self.exchanges[index], request)
+        response.retry = key in self._unused.values()  # only where the recorded run tried again
+        return response
 
     def _why_not(self, path: str, request: Any) -> str:
         """How the newest request differs from the recorded one that it was most likely to be."""

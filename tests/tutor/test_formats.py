@@ -1,116 +1,34 @@
 """One script in three wire formats, whole and streamed, read by the real SDKs."""
 
-import json
 import shutil
 from pathlib import Path
 
 import openai
 import pytest
 
-from agent_tutor.host.server import KEY, refusal, serving
+from agent_tutor.host.server import serving
 from agent_tutor.host.traces import read_trace
 from agent_tutor.model import formats
-from agent_tutor.model.response import bytes_of
+from agent_tutor.model.response import KEY, bytes_of, refusal
 from agent_tutor.model.script import (
     Response,
     ScriptedModel,
     call,
     calls,
-    hear,
-    reply,
     say,
     tool_call,
 )
 from agent_tutor.model.wire import calls_of, reply_of, text_of
+from tests.tutor.clients import (
+    AGENTS,
+    QUESTION,
+    SCRIPT,
+    each_format,
+    messages_agent,
+    whole_and_streamed,
+)
 
 anthropic = pytest.importorskip("anthropic")
-
-SCHEMA = {"type": "object", "properties": {"path": {"type": "string"}}}
-QUESTION = {"role": "user", "content": "读一下"}
-SCRIPT = [
-    hear("读一下"),
-    calls(
-        tool_call("read_file", {"path": "说明.md"}),
-        tool_call("read_file", {"path": "b"}),
-        content="Let me look.",
-        reasoning_content="I should read both.",
-    ),
-    hear("text of 说明.md\ntext of b"),
-    say("两个都读完了。"),
-]
-
-
-def chat_agent(url, stream):
-    client = openai.OpenAI(base_url=url, api_key=KEY).chat.completions
-    tools = [{"type": "function", "function": {"name": "read_file", "parameters": SCHEMA}}]
-    messages = [{"role": "system", "content": "Be brief."}, QUESTION]
-    while True:
-        options = {"model": "m", "messages": messages, "tools": tools}
-        if stream:
-            with client.stream(**options) as events:
-                message = events.get_final_completion().choices[0].message
-        else:
-            message = client.create(**options).choices[0].message
-        if not message.tool_calls:
-            return message.content
-        messages.append(message.model_dump(exclude_none=True))
-        for each in message.tool_calls:
-            result = f"text of {json.loads(each.function.arguments)['path']}"
-            messages.append({"role": "tool", "tool_call_id": each.id, "content": result})
-
-
-def responses_agent(url, stream):
-    client = openai.OpenAI(base_url=url, api_key=KEY).responses
-    tools = [{"type": "function", "name": "read_file", "parameters": SCHEMA, "strict": False}]
-    items = [QUESTION]
-    while True:
-        options = {"model": "m", "instructions": "Be brief.", "input": items, "tools": tools}
-        if stream:
-            with client.stream(**options, store=False) as events:
-                pieces = [e.delta for e in events if e.type == "response.output_text.delta"]
-                response = events.get_final_response()
-            assert len(pieces) > 1 and "".join(pieces) == response.output_text
-        else:
-            response = client.create(**options, store=False)
-        wanted = [item for item in response.output if item.type == "function_call"]
-        if not wanted:
-            return response.output_text
-        items += [item.to_dict() for item in response.output]
-        for each in wanted:
-            output = f"text of {json.loads(each.arguments)['path']}"
-            items.append(
-                {"type": "function_call_output", "call_id": each.call_id, "output": output}
-            )
-
-
-def anthropic_client(url):
-    return anthropic.Anthropic(base_url=url.removesuffix("/v1"), api_key=KEY).messages
-
-
-def messages_agent(url, stream):
-    client, messages = anthropic_client(url), [QUESTION]
-    tools = [{"name": "read_file", "input_schema": SCHEMA}]
-    while True:
-        options = {"model": "m", "system": "Be brief.", "messages": messages, "tools": tools}
-        if stream:
-            with client.stream(**options, max_tokens=99) as events:
-                message = events.get_final_message()
-        else:
-            message = client.create(**options, max_tokens=99)
-        if message.stop_reason == "end_turn":
-            return message.content[0].text
-        messages.append({"role": "assistant", "content": [b.to_dict() for b in message.content]})
-        results = [
-            {"type": "tool_result", "tool_use_id": b.id, "content": f"text of {b.input['path']}"}
-            for b in message.content
-            if b.type == "tool_use"
-        ]
-        messages.append({"role": "user", "content": results})
-
-
-AGENTS = {"chat": chat_agent, "responses": responses_agent, "messages": messages_agent}
-each_format = pytest.mark.parametrize("name", AGENTS)
-whole_and_streamed = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
 
 
 def record(name, stream, trace):
@@ -177,21 +95,6 @@ def test_a_stream_is_refused_unless_the_model_streams(name):
     model = ScriptedModel(SCRIPT)
     with serving(handle=model.handle) as server, pytest.raises(Exception, match="for a stream"):
         AGENTS[name](server.url, True)
-
-
-def test_a_cut_reply_is_marked_in_each_formats_words():
-    model = ScriptedModel([reply({"content": "Half"}, "length")] * 3, streams=True)
-    with serving(handle=model.handle) as server:
-        client = openai.OpenAI(base_url=server.url, api_key=KEY).responses
-        response = client.create(model="m", input="Hi")
-        events = list(client.create(model="m", input="Hi", stream=True))
-        message = anthropic_client(server.url).create(model="m", max_tokens=9, messages=[QUESTION])
-    assert (response.status, response.incomplete_details.reason) == (
-        "incomplete",
-        "max_output_tokens",
-    )
-    assert events[-1].type == "response.incomplete" and events[-1].response.id != response.id
-    assert message.stop_reason == "max_tokens"
 
 
 def test_a_body_in_a_formats_own_shape_is_sent_as_it_is():

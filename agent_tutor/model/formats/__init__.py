@@ -15,7 +15,7 @@ from typing import Any, Protocol
 from agent_tutor.language import _
 from agent_tutor.model.formats import chat, messages, responses
 from agent_tutor.model.response import Response
-from agent_tutor.model.wire import JSON, dig
+from agent_tutor.model.wire import JSON, dig, objects, parse_or_keep
 
 CHAT = "chat"
 
@@ -84,6 +84,16 @@ def all_to_chat(exchanges: Sequence[JSON]) -> list[JSON]:
     return [to_chat(exchange, exchanges[:index]) for index, exchange in enumerate(exchanges)]
 
 
+def whole_reply(format: str, stream: str) -> JSON | None:
+    """The reply that the text of a stream adds up to. None if it broke off, or makes no sense."""
+    lines = stream.replace("\r", "\n").split("\n")
+    data = [parse_or_keep(line.removeprefix("data:")) for line in lines if line.startswith("data:")]
+    try:
+        return CODECS[format].joined(objects(data))
+    except (LookupError, TypeError, AttributeError):
+        return None
+
+
 def replayed(exchange: JSON, request: JSON) -> Response:
     """The recorded response, as an answer to `request`: streamed, if that asks for a stream.
 
@@ -98,4 +108,4 @@ def replayed(exchange: JSON, request: JSON) -> Response:
     if status == 200 and isinstance(body, dict) and codec.is_reply(body):
         events = codec.events(body, request) if dig(request, "stream") else None
         return Response(body, events=events)
-    return Response(body, status, retry=True)  # the SDK decides by the status, as it did then
+    return Response(body, status)

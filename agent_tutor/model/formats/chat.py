@@ -87,11 +87,8 @@ def joined(events: list[JSON]) -> JSON | None:
 def _call_for(piece: JSON, calls: list[JSON]) -> JSON:
     """The call that a piece belongs to. Some servers give all calls one index, or none."""
     for call in reversed(calls):
-        if call.get("index") == piece.get("index") and piece.get("id") in (
-            None,
-            "",
-            call.get("id"),
-        ):
+        has_another_id = piece.get("id") and piece["id"] != call.get("id")
+        if call.get("index") == piece.get("index") and not has_another_id:
             return call
     calls.append({})
     return calls[-1]

@@ -18,20 +18,26 @@ def checked_provider(name: str | None) -> str | None:
     return name.lower()
 
 
+def known_to_refuse(rule: Rule, format: str) -> list[str]:
+    """A rule for several APIs names all their makers, but each speaks only for its own."""
+    return [name for name in rule.by if name == MAKERS[format] or name not in MAKERS.values()]
+
+
 def who_refuses(rule: Rule, format: str, provider: str | None) -> str | None:
     """The name to give in a refusal, or None if the rule does not apply."""
     if format not in rule.formats:
         return None
     wanted = MAKERS[format].lower() if provider in (None, "all") else provider
-    for name in rule.by:
+    names = known_to_refuse(rule, format)
+    for name in names:
         if name.lower() == wanted:
             return name
     if rule.scope == BASIC:
         return MAKERS[format]
     if provider is None and rule.scope == DEFAULT:
-        return rule.by[0]
+        return names[0]
     if provider == "all" and rule.scope != ONLY:
-        return rule.by[0]
+        return names[0]
     return None
 
 
