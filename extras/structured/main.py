@@ -130,14 +130,14 @@ def answer(client: OpenAI, messages: list) -> dict:
             messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
         if names == ["final_answer"] and result == "OK":
             return json.loads(calls[0].function.arguments)  # the arguments are the answer
-        if not calls:
-            note("[model]  " + one_line(message.content))
-            note("[retry]  " + REMINDER)
-            messages.append({"role": "user", "content": REMINDER})
         if not calls or "final_answer" in names:  # the model tried to answer, and failed
             tries += 1
         if tries == MAX_TRIES:
             sys.exit(f"No valid answer after {MAX_TRIES} tries.")
+        if not calls:
+            note("[model]  " + one_line(message.content))
+            note("[retry]  " + REMINDER)
+            messages.append({"role": "user", "content": REMINDER})
     sys.exit("No answer after 25 steps.")
 
 

@@ -13,8 +13,8 @@ PROGRAMS = {name: folder / "main.py" for name, folder in (CHAPTERS | EXTRAS).ite
 # A function is the same as in ch03, or else as in the first program that has it. These programs
 # have their own, because the difference is what they teach.
 INTENDED = {
-    "answer": "ch00 ch01 ch02",
-    "chat": "ch00",
+    "answer": "ch00 ch01 ch02 structured",
+    "chat": "ch00 structured",
     "execute": "ch04",
     "message_of": "ch00 ch01",
     "read_file": "ch02",
