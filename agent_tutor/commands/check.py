@@ -18,7 +18,7 @@ from agent_tutor.model.errors import BadInput
 _HELP = N_("""Do the exercises, and find out whether you are right.
 
 It makes your starting file if there is none, and never replaces a file. It needs
-no key. The exit status is 0 for a right answer, and 1 for any other.
+no key. The exit status is 0 for a right answer, and 1 for a wrong one.
 
 examples:
   agent-tutor check                   goes on from where you stopped
@@ -40,7 +40,8 @@ def main(args: argparse.Namespace) -> int:
     so_far = progress.load()
     if so_far.damaged:
         message = _(
-            "Line {line} of {file} cannot be read, and is skipped. Your own files are safe."
+            "Line {line} of {file} cannot be read, and is skipped. You can delete that line. "
+            "Your own files are safe."
         )
         note(message.format(line=so_far.damaged[0], file=progress.FILE))
     if args.exercise:

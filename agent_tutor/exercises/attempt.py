@@ -49,7 +49,7 @@ class Run(Played):
             raise mishaps.refused(self.refused)
         if self.asked_for_more:
             raise mishaps.one_request_too_many(len(self.exchanges))
-        if self.unused and self.input_ended:
+        if self.input_ended and (self.unused or self.status != status):
             raise mishaps.waited(self.prompts[-1])
         if self.unused:
             sent = len(self.exchanges)
@@ -108,6 +108,10 @@ class Attempt:
         words = [str(self.home / file), *flags, *(["-q", question] if question else [])]
         run = self._play(words, list(script), typed, model_options)
         self.screen = run.screen
+        if run.crash and run.crash.kind is KeyboardInterrupt:
+            raise KeyboardInterrupt  # the reader wants to stop the check, and not only this run
+        if run.crash and run.crash.kind is EOFError and run.input_ended:
+            raise mishaps.waited(run.prompts[-1])
         if run.crash and not run.refused and not run.asked_for_more:
             raise mishaps.crashed(run.crash)
         if strict:

@@ -60,7 +60,7 @@ def _judge_prediction(prediction: Prediction, answer: str) -> Verdict:
         return Verdict(passed=True)
     return Verdict(
         passed=False,
-        expected=_("Your choice is what the program really does."),
+        expected=_("Your choice matches what happens when the program runs."),
         happened=_("It is not {letter}. {why}").format(
             letter=letter, why=prediction.lettered[letter].why_not
         ),
@@ -85,6 +85,7 @@ def _attempt(exercise: Exercise, source: str, seed: int | None = None) -> Iterat
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         root = Path(temporary).resolve()
         home, project = root / "program", root / "project"
+        (root / ".env").touch()  # the program's search for one ends here, and not at the reader's
         course.write(sources.files(exercise, source), home)
         shutil.copytree(demos.sample_folder(), project, ignore=shutil.ignore_patterns("__*"))
         yield Attempt(home, project, seed)

@@ -91,7 +91,7 @@ def too_few_requests(sent: int, needed: int, screen: str) -> Wrong:
         return Wrong(
             _("Your program sends a request to the model."),
             _("It ended without sending one, and {last}.").format(last=_last_line(screen)),
-            _("Make sure that the file is saved, and that the request is still in it."),
+            _("Save your file, and make sure that it gets as far as sending a request."),
         )
     return Wrong(
         _(

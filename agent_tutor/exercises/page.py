@@ -38,7 +38,8 @@ def solution(exercise: Exercise) -> str:
 def _diff(exercise: Code) -> str:
     before, after = sources.start(exercise).splitlines(), sources.solution(exercise).splitlines()
     lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]  # without the header
-    return "\n".join(" ..." if line.startswith("@@") else line.rstrip() for line in lines)
+    shown = [" ..." if line.startswith("@@") else line.rstrip() for line in lines]
+    return "\n".join(shown).strip("\n")
 
 
 def _in_lesson(exercise: Exercise) -> str:

@@ -104,13 +104,15 @@ def _check_executor(attempt: Attempt) -> None:
                 ).format(city=city, degrees=_DEGREES[city], result=quote(result)),
                 _("Print the key that you look up: it must be only the city's name."),
             )
-    city = attempt.fresh_word().title()
-    result = _result_for(attempt, city)
-    if _temperatures_in(result) or re.search(r"(None|\d|[:：])\s*$", result):
+    unknown = attempt.fresh_word().title()
+    usual = result.replace(city, unknown)
+    before, _degrees, after_it = map(re.escape, usual.rpartition(str(_DEGREES[city])))
+    result = _result_for(attempt, unknown)
+    if re.fullmatch(rf"{before}(None|-?\d*){after_it}", result):  # it reads like a temperature
         raise Wrong(
             _("For a city that is not in `DEGREES`, the model is told that it is not known."),
             _("It asked about {city}, and was sent {result}.").format(
-                city=city, result=quote(result)
+                city=unknown, result=quote(result)
             ),
             _(
                 "Test whether the city is in the dict, and if it is not, use a sentence as the "
@@ -181,6 +183,7 @@ def _check_ask_again(attempt: Attempt) -> None:
     for unclear in [f"get_weather: {city}", f"{city} -> get_weather"]:
         _check_unclear_call(attempt, unclear, f"get_weather({city})", weather)
     _check_other_replies(attempt, f"get_weather({city})", weather)
+    _check_answer_to_reminder(attempt, f"get_weather: {city}")
 
 
 def _check_unclear_call(attempt: Attempt, unclear: str, clear: str, weather: str) -> None:
@@ -244,3 +247,16 @@ def _check_other_replies(attempt: Attempt, clear: str, weather: str) -> None:
             _("Ask again only if `re.search` has found nothing."),
         )
     run.expect_the_whole_script()
+
+
+def _check_answer_to_reminder(attempt: Attempt, unclear: str) -> None:
+    answer = _("Sorry, I do not know where {city} is.").format(city=attempt.fresh_word().title())
+    run = attempt.run(say(unclear), say(answer))
+    if answer not in run.stdout:
+        raise Wrong(
+            _("If the new reply has no call, it is the answer."),
+            _("The model answered {answer}, but your program printed {printed}.").format(
+                answer=quote(answer), printed=quote(run.stdout)
+            ),
+            _("Keep the new reply in `message`, so that the lines below use it."),
+        )

@@ -150,6 +150,12 @@ def _check_readme(attempt: Attempt) -> None:
     attempt.write("README.md", "\n".join(lines) + "\n")
     messages = attempt.run(say(_("It is about pancakes."))).messages
     prompt = "\n".join(text_of(each) for each in messages if dig(each, "role") == "system")
+    if prompt.split() == " ".join(lines).split():
+        raise Wrong(
+            _("The system prompt still tells the model what its job is."),
+            _("It holds the README, and nothing else."),
+            _("Add the text with `+=`, because `=` throws the old prompt away."),
+        )
     if all(line in prompt for line in lines):
         return
     expected = _("The system prompt holds all the text of README.md.")

@@ -82,8 +82,8 @@ def _weather_tool() -> Code:
         title=_("Add a tool"),
         task=_(
             "Make ch00's `get_weather` a real tool, next to `read_file`. It takes one string, "
-            "`city`. Make up the weather, but put the city's name in the result. You do not need "
-            "to change `answer` or `execute`."
+            "`city`, which is required. It must work for any city: make up the weather, and put "
+            "the city's name in the result. You do not need to change `answer` or `execute`."
         ),
         check=_check_weather_tool,
         solution=[

@@ -7,6 +7,7 @@ from agent_tutor.exercises.exercise import Choice, Code, Exercise, Prediction
 from agent_tutor.exercises.verdict import Wrong, quote
 from agent_tutor.language import _
 from agent_tutor.model.script import Step, call, say
+from agent_tutor.model.wire import text_of
 
 
 def exercises() -> list[Exercise]:
@@ -57,7 +58,7 @@ def _repeated_call() -> Code:
         title=_("Notice a repeated call"),
         task=_(
             "A weak model often repeats a call that has just failed. Change `answer` so that it "
-            "notices a repeat: the same tool with the same arguments, earlier in the same "
+            "notices any repeat: the same tool with the same arguments, earlier in the same "
             "question. Tell the model so in that call's result, in your own words. Leave every "
             "other result as it is."
         ),
@@ -90,31 +91,30 @@ def _check_repeated_call(attempt: Attempt) -> None:
     fail, read = call("read_file", path=f"{missing}.txt"), call("read_file", path=f"{name}.txt")
     done = say(_("I could not find that file."))
 
-    first, second = _results(attempt, fail, fail, done)
-    if second == first or not second.strip():
-        raise Wrong(
-            _("The result of a repeated call tells the model that it is a repeat."),
-            _(
-                "The model made the same call twice, and the second result was only {result}."
-            ).format(result=quote(second)),
-            _(
-                "Compare the name and the arguments with those of earlier calls, and add to the "
-                "result before you append it."
-            ),
-        )
-    _first, other, third = _results(attempt, fail, read, fail, done)
-    if other != text:
+    failed, new, repeat, failed_again = _results(attempt, fail, read, read, fail, done)
+    if new != text:
         raise Wrong(
             _("A call that is new gets its usual result."),
             _(
                 "The model read {name} for the first time, and got {result} instead of {text}."
-            ).format(name=f"{name}.txt", result=quote(other), text=quote(text)),
+            ).format(name=f"{name}.txt", result=quote(new), text=quote(text)),
             _(
                 "Compare the arguments as well as the name, and remember a call only after you "
                 "have compared it."
             ),
         )
-    if third == _first:
+    if repeat.strip() in (text, ""):
+        raise Wrong(
+            _("The result of a repeated call tells the model that it is a repeat."),
+            _(
+                "The model made the same call twice, and the second result was only {result}."
+            ).format(result=quote(repeat)),
+            _(
+                "Compare the name and the arguments with those of earlier calls, and add to the "
+                "result before you append it."
+            ),
+        )
+    if failed_again == failed:
         raise Wrong(
             _("A repeat is noticed even when other calls came in between."),
             _(
@@ -173,15 +173,15 @@ def _loop_from_memory() -> Code:
         title=_("Write the loop from memory"),
         task=_(
             "In your file, `answer` is empty. Write it again without looking at the lesson. It "
-            "must run every call in a reply, and return the model's answer. If the model never "
-            "stops calling tools, it must give up with `sys.exit` and a message, at a limit "
-            "between 5 and 100 requests.\n\n"
+            "must keep every reply in `messages`, run every call in a reply, and return the "
+            "model's answer. If the model never stops calling tools, it must give up with "
+            "`sys.exit` and a message, at a limit between 5 and 100 requests.\n\n"
             "You do not have to remember the SDK's names. These are the pieces:\n\n"
             "- `client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)` sends "
             "a request.\n"
             "- `message_of(response)` gives the reply, which has `.content` and `.tool_calls`.\n"
             "- `message.model_dump(exclude_none=True)` turns the reply into a dict.\n"
-            "- `execute(call)` runs a call, and returns its result.\n"
+            "- `execute(call)` runs a call, and returns its result. `call.id` is the call's id.\n"
             "- A `tool` message has a `role`, a `tool_call_id` and a `content`."
         ),
         start=[redefine("answer", f"{_ANSWER}\n    {placeholder}")],
@@ -200,4 +200,19 @@ def _loop_from_memory() -> Code:
 def _check_loop(attempt: Attempt) -> None:
     cases.one_file_leads_to_the_next(attempt.random).check(attempt)
     cases.every_call_gets_its_result(attempt.random).check(attempt)
+    _check_answer_is_kept(attempt)
     cases.a_model_that_never_stops().check(attempt)
+
+
+def _check_answer_is_kept(attempt: Attempt) -> None:
+    answer = _("The password is {word}.").format(word=attempt.fresh_word())
+    questions = [_("Make up a password."), _("Say it again.")]
+    run = attempt.run(say(answer), say(answer), question=None, typed=questions)
+    if answer not in map(text_of, run.messages):
+        raise Wrong(
+            _("The model's answer stays in the history, for the next question."),
+            _("The model answered {answer}, but the next request did not have that.").format(
+                answer=quote(answer)
+            ),
+            _("Append each reply to `messages` before you test whether it has calls."),
+        )

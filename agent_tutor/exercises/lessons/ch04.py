@@ -59,6 +59,7 @@ def _edits_that_are_asked(attempt: Attempt) -> list[int]:
 
 def _delete_files() -> Code:
     paths = '{"type": "array", "items": {"type": "string"}}'
+    not_a_file = _("{file.name} is not a file, so nothing was deleted.")
     return Code(
         name="ch04.2",
         title=_("Add a tool that deletes files"),
@@ -83,8 +84,9 @@ def _delete_files() -> Code:
                     files = [locate(path) for path in paths]
                     for file in files:
                         if not file.is_file():
-                            raise ValueError(f"{_("{file.name} is not a file, so nothing was deleted.")}")
-                    approve(f"{_("Delete {paths!r}")}")
+                            raise ValueError(f"{not_a_file}")
+                    names = [str(file) for file in files]  # {_("where the paths really lead")}
+                    approve(f"{_("Delete {names!r}")}")
                     for file in files:
                         file.unlink(missing_ok=True)
                     return {{"deleted": paths}}
@@ -117,15 +119,16 @@ def _gone(attempt: Attempt, names: list[str]) -> list[str]:
     return [name for name in names if attempt.read(name) is None]
 
 
-def _delete(attempt: Attempt, paths: list[str], key: str) -> Run:
-    """The user types `key` at every question."""
+def _delete(attempt: Attempt, paths: list[str], *keys: str) -> Run:
+    """The user types these keys, again and again."""
     script = [call("delete_files", paths=paths), say(_("That is all."))]
-    return attempt.run(*script, question=_("Delete my old notes."), typed=[key] * 10)
+    return attempt.run(*script, question=_("Delete my old notes."), typed=keys * 10)
 
 
 def _check_delete_files(attempt: Attempt) -> None:
     done = _check_a_yes(attempt)
     _check_a_no(attempt, done)
+    _check_a_yes_and_then_a_no(attempt)
     outside = f"../{attempt.fresh_word()}.txt"
     attempt.write(outside, "not yours")
     _check_a_bad_path(attempt, outside, done)
@@ -190,6 +193,21 @@ def _check_a_no(attempt: Attempt, done: str) -> None:
             ),
         )
     _expect_no_false_report(run, done)
+
+
+def _check_a_yes_and_then_a_no(attempt: Attempt) -> None:
+    """A tool may ask about each file in turn."""
+    paths = _new_files(attempt, 2)
+    result = "".join(_delete(attempt, paths, "y", "n").results)
+    gone = _gone(attempt, paths)
+    if gone and result.startswith("Error:") and gone[0] not in result:
+        raise Wrong(
+            _("The model is told about every file that was deleted."),
+            _("After a yes and then a no, {path} was gone, but the result was {result}.").format(
+                path=gone[0], result=quote(result)
+            ),
+            _("Ask once about all the paths, before you delete any of them."),
+        )
 
 
 def _check_a_bad_path(attempt: Attempt, bad: str, done: str) -> None:
@@ -287,6 +305,7 @@ def _check_allowlist(attempt: Attempt) -> None:
     run = _bash(attempt, tricks + others, "n")
     for command in tricks + others:
         if _was_started(run, command):
+            _bash(attempt, [command], "n")  # so that the reader is shown this call alone
             raise Wrong(
                 _("Every command except plain `ls` and plain `git status` waits for a yes."),
                 _("Your program would have run {command} without one.").format(

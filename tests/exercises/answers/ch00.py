@@ -17,6 +17,12 @@ ANSWERS = {
             "crashes on a new city", instead_of(LOOK_UP, "result = DEGREES[city]"), says="KeyError"
         ),
         wrong("sends None", instead_of(LOOK_UP, "result = DEGREES.get(city)"), says="is not known"),
+        wrong(
+            "makes up a temperature",
+            instead_of(LOOK_UP, 'result = f"{DEGREES.get(city, 0)} degrees in {city}"'),
+            says="0 degrees in",
+        ),
+        right("sends a code", instead_of(LOOK_UP, 'result = DEGREES.get(city, "Error: 404")')),
         right(
             "goes through the dict",
             instead_of(
@@ -49,6 +55,13 @@ ANSWERS = {
             "does not search the new reply",
             replace("        call = re.search(", "        re.search("),
             says="never sent a result",
+        ),
+        wrong(
+            "shows the old reply",
+            replace("        message = message_of(", "        new = message_of("),
+            replace("        messages.append(message.model", "        messages.append(new.model"),
+            replace(", message.content)\n", ", new.content)\n"),
+            says="Keep the new reply",
         ),
         right(
             "lets answer call itself",

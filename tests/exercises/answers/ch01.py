@@ -28,6 +28,7 @@ ANSWERS = {
             after("SYSTEM_PROMPT", 'SYSTEM_PROMPT += "Counts what I owe the stall."'),
             "while the program runs",
         ),
+        at_start("loses the old prompt", after("SYSTEM_PROMPT", f"SYSTEM_PROMPT = {READ}"), "`+=`"),
         at_start(
             "sends it as the user",
             below("messages = [{", f'messages.append({{"role": "user", "content": {READ}}})'),

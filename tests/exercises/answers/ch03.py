@@ -15,6 +15,12 @@ ANSWERS = {
             says="for the first time",
         ),
         wrong(
+            "compares the id too",
+            replace("if call.function in", "if call in"),
+            replace("seen.append(call.function)", "seen.append(call)"),
+            says="the second result was only",
+        ),
+        wrong(
             "remembers only the last call",
             replace("seen.append(call.function)", "seen = [call.function]"),
             says="not only the last one",
@@ -52,6 +58,17 @@ ANSWERS = {
             "does not keep the reply",
             instead_of("messages.append(message.model_dump", ""),
             says="does not have its reply",
+        ),
+        wrong(
+            "keeps a reply only if it has calls",
+            instead_of("messages.append(message.model_dump", ""),
+            above("for call in message", "messages.append(message.model_dump(exclude_none=True))"),
+            says="for the next question",
+        ),
+        wrong(
+            "never sends the next request",
+            replace("for call in message.tool_calls:", "while call := message.tool_calls[0]:"),
+            says="still going round the loop",
         ),
         wrong("offers no tools", replace(", tools=TOOLS", ""), says="does not offer"),
         wrong(

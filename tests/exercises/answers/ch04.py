@@ -1,4 +1,4 @@
-from agent_tutor.exercises.edits import instead_of, redefine, replace
+from agent_tutor.exercises.edits import above, instead_of, redefine, replace
 from tests.exercises.answers import right, wrong
 
 
@@ -54,6 +54,12 @@ ANSWERS = {
             return "Deleted."
             """),
             says="without naming",
+        ),
+        wrong(
+            "asks and deletes one file at a time",
+            instead_of("{names!r}", ""),
+            above("file.unlink(", "approve(file.name)"),
+            says="a yes and then a no",
         ),
         wrong(
             "has no boundary",
