@@ -1,6 +1,6 @@
 import path from "node:path";
 import { defineConfig } from "vitepress";
-import { BASE, CACHE, GENERATED, SITE } from "../generate/paths";
+import { BASE, CACHE, DIST, GENERATED, SITE } from "../generate/paths";
 import { LANGUAGES, translate } from "../strings";
 import { markdown } from "./markdown";
 import { searchLabels, themeConfig } from "./navigation";
@@ -20,7 +20,7 @@ export default defineConfig({
   title: "Agent by Hand",
   base: BASE,
   srcDir: GENERATED,
-  outDir: path.join(SITE, "dist"),
+  outDir: DIST,
   cacheDir: path.join(CACHE, "vitepress"),
   head: [["link", { rel: "icon", href: `${BASE}logo.svg` }]],
   metaChunk: true,

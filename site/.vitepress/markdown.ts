@@ -1,6 +1,8 @@
 /** Makes Markdown that was written for a git host into pages, and keeps all of it text. */
 import type { MarkdownOptions, MarkdownRenderer } from "vitepress";
+import { PAGES } from "../generate/catalog";
 import { linkedFile, routeOf } from "../generate/routes";
+import { stepOf } from "../workbench/steps";
 
 type State = Parameters<Parameters<MarkdownRenderer["core"]["ruler"]["push"]>[1]>[0];
 type Token = State["tokens"][number];
@@ -49,11 +51,26 @@ function addComponents(state: State): void {
   if (source) add("SourceFile", -1);
 }
 
+/** In a lesson, a block that holds one of the course's commands gets a button. */
+function addSteps(state: State): void {
+  if (state.inlineMode || !state.env.frontmatter?.workbench) return;
+  const lessons = PAGES.flatMap((page) => page.lesson ?? []);
+  const tag = (content: string) => Object.assign(new state.Token("html_block", "", 0), { content });
+  state.tokens = state.tokens.flatMap((token) => {
+    const isCommand = token.type === "fence" && token.info === "sh";
+    const step = isCommand && stepOf(token.content.trim(), lessons);
+    if (!step) return [token];
+    const encoded = encodeURIComponent(JSON.stringify(step));
+    return [tag(`<LessonStep encoded="${encoded}">`), token, tag("</LessonStep>\n")];
+  });
+}
+
 export function configure(md: MarkdownRenderer): void {
   md.block.ruler.disable("snippet", true); // `<<< file` would publish any file
   md.core.ruler.after("inline", "escape-html", escapeHtml);
   md.core.ruler.push("rewrite-links", rewriteLinks);
   md.core.ruler.push("add-components", addComponents);
+  md.core.ruler.push("add-steps", addSteps);
   const render = md.render.bind(md);
   md.render = (source, env) => render(source, env).replace(/\{(?=\{)/g, "&#123;"); // no {{ }}
 }

@@ -18,8 +18,8 @@ function chapters(): Page[] {
     group: "chapters",
     lesson: {
       name: folder.slice(0, 4),
-      program: `${folder}/minimal.py`,
-      before: index > 0 ? `${folders[index - 1]}/minimal.py` : undefined,
+      program: `${folder}/main.py`,
+      before: index > 0 ? `${folders[index - 1]}/main.py` : undefined,
     },
   }));
 }
@@ -29,7 +29,7 @@ function extras(): Page[] {
   return names.map((name) => ({
     file: `extras/${name}/README.md`,
     group: "extras",
-    lesson: { name, program: `extras/${name}/main.py`, before: "ch03_agent_loop/minimal.py" },
+    lesson: { name, program: `extras/${name}/main.py`, before: "ch03_agent_loop/main.py" },
   }));
 }
 

@@ -5,8 +5,13 @@ import { fileURLToPath } from "node:url";
 
 export const SITE = fileURLToPath(new URL("..", import.meta.url));
 export const ROOT = path.dirname(SITE);
+/** With SITE_BUILD=NAME, a build and its tests have folders of their own, in .cache/NAME. */
+export const BUILD = process.env.SITE_BUILD
+  ? path.join(SITE, ".cache", process.env.SITE_BUILD)
+  : SITE;
 /** What VitePress builds from. It is written again by every build. */
-export const GENERATED = path.join(SITE, ".generated");
+export const GENERATED = path.join(BUILD, ".generated");
+export const DIST = path.join(BUILD, "dist");
 export const PUBLIC = path.join(GENERATED, "public");
 /** What pip has installed. It is kept between builds. */
 export const CACHE = path.join(SITE, ".cache");

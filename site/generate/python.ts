@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Download, Downloads } from "../workbench/python/protocol";
-import { CACHE, PUBLIC, ROOT, SITE, write } from "./paths";
+import { CACHE, GENERATED, PUBLIC, ROOT, SITE, write } from "./paths";
 
 const PINS = path.join(SITE, "python", "pins");
 /** These must match the version of Pyodide in package.json. */
@@ -90,7 +90,7 @@ export function recordDemos(): void {
 export function publishPython(): void {
   const pyodide = (name: string) => publish(path.join(SITE, "node_modules", "pyodide", name));
   const wheels = (name: string) => publish(zipOfWheels(`${name}.txt`), `${name}.zip`);
-  const course = path.join(CACHE, "course.zip");
+  const course = path.join(GENERATED, "course.zip");
   run(buildPython(), ["-m", "workbench.pack", course]);
   const downloads: Downloads = {
     loader: pyodide("pyodide.mjs"),

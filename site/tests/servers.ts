@@ -5,9 +5,9 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import sirv from "sirv";
-import { SITE } from "../generate/paths";
+import { DIST } from "../generate/paths";
 
-export const DIST = path.join(SITE, "dist");
+export { DIST };
 
 /** The path that the site was built for. */
 export function builtBase(): string {

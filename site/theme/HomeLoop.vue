@@ -25,14 +25,14 @@ const PLACES: [Actor, number][] = [
 const { t, language } = useLanguage();
 const { lesson } = useLesson("ch03", language.value);
 const events = computed(() => lesson.value?.scenes[0].events ?? []);
-const { step, last, moment, isPlaying, play, pause, goTo } = usePlayer(events, 1500);
+const { step, last, moment, isPlaying, play, pause, goTo } = usePlayer(events, { pace: 1500 });
 const caption = computed(() => captionOf(moment.value));
 const isWanted = ref(false);
 let again: ReturnType<typeof setTimeout> | undefined;
 
 watch(lesson, () => {
   isWanted.value = likesMotion();
-  goTo(isWanted.value ? 2 : last.value);
+  goTo(isWanted.value ? 1 : last.value);
 });
 watch([isWanted, isPlaying], () => {
   clearTimeout(again);

@@ -2,11 +2,12 @@
 import { useData, withBase } from "vitepress";
 import { computed } from "vue";
 import type { ThemeConfig } from "../.vitepress/navigation";
+import ContinueLink from "../workbench/progress/ContinueLink.vue";
 import SmallIcon from "../workbench/SmallIcon.vue";
 import HomeLoop from "./HomeLoop.vue";
 import { useLanguage } from "./language";
 
-const MODES = { watch: "user", model: "model", edit: "program", provider: "tool" } as const;
+const MODES = { script: "user", reader: "model", provider: "tool" } as const;
 
 const { t } = useLanguage();
 const { theme } = useData<ThemeConfig>();
@@ -28,9 +29,11 @@ const chapters = computed(() =>
         </h1>
         <p class="tagline">{{ t("tagline") }}</p>
         <div class="wb-row">
-          <a class="wb-button primary" :href="chapters[0].link">
-            {{ t("startCourse") }} <SmallIcon name="arrow" />
-          </a>
+          <ContinueLink>
+            <a class="wb-button primary" :href="chapters[0].link">
+              {{ t("startCourse") }} <SmallIcon name="arrow" />
+            </a>
+          </ContinueLink>
           <a class="wb-button" href="start.html">{{ t("runAtHome") }}</a>
         </div>
         <p class="needs">{{ t("needsNothing") }}</p>
@@ -46,7 +49,7 @@ const chapters = computed(() =>
       </a>
     </div>
 
-    <h2>{{ t("fourWays") }}</h2>
+    <h2>{{ t("threeWays") }}</h2>
     <div class="tiles">
       <div v-for="(actor, mode) in MODES" :key="mode" class="mode" :class="`is-${actor}`">
         <h3>{{ t(mode) }}</h3>

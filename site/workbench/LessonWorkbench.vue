@@ -1,32 +1,27 @@
-<!-- The workbench's frame: its modes, and its place in the lesson or over it. -->
+<!-- The workbench's frame. It starts inside the lesson. Opened, it stands beside it, or covers a phone. -->
 <script setup lang="ts">
 import { useData } from "vitepress";
-import { computed, onMounted, onUnmounted, ref, useTemplateRef, watch } from "vue";
+import { onMounted, onUnmounted, ref, useTemplateRef, watch } from "vue";
 import { useLanguage } from "../theme/language";
-import ChoiceBar from "./ChoiceBar.vue";
-import { useLesson } from "./lesson";
-import LiveMode from "./LiveMode.vue";
+import { isOpen, setOpen, shown, useBench } from "./benches";
+import { likesMotion } from "./player";
+import { preloadOnInterest } from "./preload";
+import RunStage from "./RunStage.vue";
 import SmallIcon from "./SmallIcon.vue";
-import WatchMode from "./WatchMode.vue";
 
-const MODES = ["watch", "model", "edit", "provider"] as const;
-
-const { t, language } = useLanguage();
-const name: string = useData().frontmatter.value.workbench;
-const { lesson, hasFailed, load } = useLesson(name, language.value);
-const mode = ref<(typeof MODES)[number]>("watch");
-const choices = computed(() => MODES.map((value) => ({ value, text: t(value) })));
-const command = computed(() => {
-  const words = ["python -m agent_tutor", language.value === "zh" && "--lang zh", "demo", name];
-  return [...words, !lesson.value?.isExtra && "--minimal"].filter(Boolean).join(" ");
-});
-
+const { t } = useLanguage();
+const { bench, hasFailed, load } = useBench(useData().frontmatter.value.workbench);
 const place = useTemplateRef("place");
 const frame = useTemplateRef("frame");
 /** How much of it is on the screen, from 0 to 1. */
 const inView = ref(0);
-const isLarge = ref(false);
 let observer: IntersectionObserver | undefined;
+let hasPlayed = false;
+
+shown.value = undefined;
+isOpen.value = false;
+watch(bench, () => (shown.value ??= bench.value));
+preloadOnInterest(() => bench.value?.lesson.sdk);
 
 onMounted(() => {
   const note = (all: IntersectionObserverEntry[]) =>
@@ -36,65 +31,65 @@ onMounted(() => {
 });
 onUnmounted(() => observer?.disconnect());
 
-// The reader's turn comes at the bottom, which may still be below the screen's edge.
-watch(mode, () => frame.value?.scrollIntoView({ block: "nearest" }));
+// The demo plays by itself once, when the reader first sees it, and never while it is out of sight.
+watch([shown, () => inView.value >= 0.5], ([seen, isSeen]) => {
+  if (!seen || isOpen.value) return;
+  if (!isSeen) return seen.player.pause();
+  if (!hasPlayed && seen.state.isRecorded && likesMotion()) seen.player.play();
+  hasPlayed = true;
+});
 
-/** It is a <dialog>, so that the browser itself keeps the keyboard inside it while it is large. */
-function setLarge(large: boolean): void {
-  if (!frame.value) return;
-  isLarge.value = large;
-  frame.value.close();
-  if (large) frame.value.showModal();
-  else frame.value.open = true;
+watch(isOpen, () => isOpen.value && frame.value?.focus({ preventScroll: true }), { flush: "post" });
+
+/** The text that the reader was at stays on the screen. */
+function toggle(): void {
+  const blocks = [...document.querySelectorAll(".vp-doc > div > *")];
+  const anchor = blocks.find((block) => block.getBoundingClientRect().bottom > 120);
+  void setOpen(!isOpen.value, anchor);
+}
+
+/** After the first click of a double click, the same place holds Stop, or the next question. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest(".toolbar button, .dock button"))
+    return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 </script>
 
 <template>
-  <div id="workbench" ref="place" class="workbench-place">
+  <div id="workbench" ref="place" class="workbench-place" :class="{ 'is-open': isOpen }">
     <div class="room">
-      <dialog
+      <section
         ref="frame"
-        open
         class="workbench"
-        :role="isLarge ? 'dialog' : 'region'"
+        tabindex="-1"
         :aria-label="t('workbench')"
-        @cancel.prevent="setLarge(false)"
-        @close="frame?.open || setLarge(false)"
+        @click.capture="dropSecondClick"
+        @keydown.esc="isOpen && !$event.defaultPrevented && toggle()"
       >
-        <header>
-          <ChoiceBar v-model="mode" class="modes" :label="t('workbench')" :choices="choices" />
-          <span class="help wb-note">{{ t(`${mode}Help`) }}</span>
+        <RunStage v-if="shown" :key="shown.lesson.name" :bench="shown">
           <button
-            class="wb-button wb-push"
-            :title="t(isLarge ? 'backToLesson' : 'enlarge')"
-            @click="setLarge(!isLarge)"
+            class="wb-button"
+            :title="t(isOpen ? 'backToLesson' : 'enlarge')"
+            :aria-label="t(isOpen ? 'backToLesson' : 'enlarge')"
+            @click="toggle"
           >
-            <SmallIcon :name="isLarge ? 'close' : 'enlarge'" />
+            <SmallIcon :name="isOpen ? 'close' : 'enlarge'" />
+            <span v-if="isOpen" class="on-phone">{{ t("lesson") }}</span>
           </button>
-        </header>
-        <div v-if="!lesson" class="alone" role="status">
+        </RunStage>
+        <div v-else class="alone" role="status">
           {{ t(hasFailed ? "lessonFailed" : "loading") }}
           <button v-if="hasFailed" class="wb-button" @click="load">{{ t("tryAgain") }}</button>
         </div>
-        <WatchMode
-          v-else-if="mode === 'watch'"
-          :lesson="lesson"
-          :is-seen="inView >= 0.5 || isLarge"
-        />
-        <LiveMode v-else-if="lesson.scenes[lesson.ownScene].live" :lesson="lesson" :mode="mode" />
-        <div v-else class="alone">
-          {{ t("needsMachine") }} <code>{{ command }}</code>
-        </div>
-      </dialog>
+      </section>
     </div>
     <div class="below wb-note">
-      <span v-if="lesson">
-        {{ t(lesson.isExtra ? "otherCommandsOfExtra" : "otherCommands") }}
-        <code>{{ command }}</code>
-      </span>
+      <span>{{ t("stepsHaveButtons") }}</span>
       <a href="code.html">{{ t("seeCode") }}</a>
     </div>
-    <button v-show="inView < 0.02" class="summon wb-button primary" @click="setLarge(true)">
+    <button v-show="inView < 0.02 && !isOpen" class="summon wb-button primary" @click="toggle">
       <SmallIcon name="enlarge" /> {{ t("workbench") }}
     </button>
   </div>
@@ -109,67 +104,42 @@ function setLarge(large: boolean): void {
 }
 .workbench {
   container: workbench / inline-size;
-  position: static;
   display: flex;
   flex-direction: column;
-  width: 100%;
-  max-width: none;
   height: 100%;
-  max-height: none;
-  padding: 0;
   overflow: hidden;
   border: 1px solid var(--vp-c-border);
   border-radius: 14px;
+  outline: none;
   background: var(--vp-c-bg-soft);
   box-shadow: 0 10px 32px -14px #3a240a40;
   color: var(--vp-c-text-1);
   font-size: 14px;
   line-height: 1.5;
-  scroll-margin: 54px 0 8px;
 }
-@media (min-width: 960px) {
-  .workbench {
-    scroll-margin-top: 120px;
-  }
+.is-open .room {
+  height: 0;
 }
-.workbench:modal {
+.is-open .workbench {
   position: fixed;
-  inset: 12px;
-  width: auto;
+  inset: 0;
+  z-index: 70;
   height: auto;
-  margin: 0;
-}
-.workbench::backdrop {
-  background: #17120caa;
-}
-:global(html:has(.workbench:modal)) {
-  overflow: hidden;
-}
-header {
-  display: flex;
-  gap: 12px;
-  align-items: center;
-  padding: 10px 12px 0;
-}
-.modes {
-  flex: none;
-  font-size: 14px;
+  border-width: 0;
+  border-radius: 0;
 }
 .alone {
   display: grid;
   gap: 12px;
   justify-items: center;
-  max-width: 480px;
   margin: auto;
   padding: 24px;
-  text-align: center;
 }
 .below {
   display: flex;
   flex-wrap: wrap;
   gap: 4px 24px;
   justify-content: space-between;
-  min-height: 44px;
   padding: 10px 4px 0;
 }
 .summon {
@@ -181,28 +151,40 @@ header {
   border-radius: 20px;
   box-shadow: 0 4px 14px #0004;
 }
-@container workbench (width < 720px) {
-  header {
-    gap: 6px;
-    padding-inline: 8px;
+@media (max-width: 640px) {
+  .room {
+    height: max(560px, 100svh - 64px);
+    margin-inline: -18px;
   }
-  .modes {
-    flex: 1;
-    font-size: 12px;
+}
+@media (min-width: 960px) {
+  .is-open .workbench {
+    inset: var(--vp-nav-height) 0 0 42vw;
+    z-index: 25;
+    border-width: 1px 0 0 1px;
   }
-  .help {
+  .on-phone {
     display: none;
   }
 }
-@media (max-width: 640px) {
-  .room {
-    height: max(620px, 100svh - 64px);
-    margin-inline: -18px;
+</style>
+
+<!-- While the workbench is open, the lesson has the rest of the window. -->
+<style>
+@media (max-width: 959px) {
+  html:has(.workbench-place.is-open) {
+    overflow: hidden;
   }
-  .workbench:modal {
-    inset: 0;
-    overflow: auto;
-    border-radius: 0;
+}
+@media (min-width: 960px) {
+  .Layout:has(.workbench-place.is-open) :is(.VPSidebar, .VPLocalNav) {
+    display: none;
+  }
+  .Layout:has(.workbench-place.is-open) .VPNavBar {
+    background: var(--vp-c-bg);
+  }
+  .Layout:has(.workbench-place.is-open) #VPContent {
+    padding-inline: 0 58vw;
   }
 }
 </style>

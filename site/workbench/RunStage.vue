@@ -1,78 +1,92 @@
-<!-- The four panes, at one step of a run. On a phone, one shows at a time. -->
+<!-- One lesson's workbench: four panes, at one step of a run. On a phone, one shows at a time. -->
 <script setup lang="ts">
-import { computed, ref, watch } from "vue";
+import { computed } from "vue";
 import { useLanguage } from "../theme/language";
+import { PANES, type Bench } from "./bench";
 import ChoiceBar from "./ChoiceBar.vue";
+import { only } from "./moment";
 import CodePane from "./panes/CodePane.vue";
 import FilesPane from "./panes/FilesPane.vue";
 import MessagesPane from "./panes/MessagesPane.vue";
 import OutputPane from "./panes/OutputPane.vue";
-import type { Player } from "./player";
+import ProgramActions from "./ProgramActions.vue";
+import RunBar from "./RunBar.vue";
+import RunDock from "./RunDock.vue";
 import StepBar from "./StepBar.vue";
-import type { Lesson } from "./types";
+import { hasHeardOfRefusal, isRefused } from "./storage";
 
-const PANES = ["messages", "code", "output", "files"] as const;
-
-const { lesson, player, isEditable } = defineProps<{
-  lesson: Lesson;
-  player: Player;
-  isEditable?: boolean;
-}>();
-const draft = defineModel<string>("draft", { default: "" });
-defineEmits<{ run: [] }>();
+const { bench } = defineProps<{ bench: Bench }>();
 const { t } = useLanguage();
-const { moment } = player;
-
-const pane = ref<(typeof PANES)[number]>("messages");
+const { lesson, state, player } = bench;
+const { moment, step, last } = player;
 const choices = computed(() => PANES.map((value) => ({ value, text: t(value) })));
-watch(
-  () => isEditable,
-  () => (pane.value = isEditable ? "code" : "messages"),
-  { immediate: true },
-);
 
-const program = computed(() => moment.value.start ?? lesson);
-const source = computed(() => (isEditable ? draft.value : program.value.source));
+/** A recorded scene may be of another program than the reader's. Then that program is shown. */
+const other = computed(() => {
+  const { start } = moment.value;
+  return state.isRecorded && start?.source !== state.source ? start : undefined;
+});
 /** Once the code has been edited, the lines of the last run no longer fit it. */
-const line = computed(() => (source.value === program.value.source ? moment.value.event?.line : 0));
+const line = computed(() => {
+  const { start, event } = moment.value;
+  return other.value || start?.source === state.source ? (event?.line ?? 0) : 0;
+});
+
+/** The demo has a project of its own. Otherwise, the last step shows the project as it is now. */
+const files = computed(() => {
+  const isNow = state.replies !== "script" && step.value === last.value;
+  return isNow ? state.project : (moment.value.files ?? lesson.sample);
+});
+const firstFiles = computed(() =>
+  state.replies === "script" ? only(state.events, "files")[0]?.files : undefined,
+);
+const canResetFiles = computed(
+  () => state.replies !== "script" && state.isProjectChanged && state.run?.isOver !== false,
+);
 </script>
 
 <template>
-  <div class="toolbar wb-row"><slot name="toolbar" /></div>
-  <StepBar :player="player" />
-  <ChoiceBar v-model="pane" class="pane-choice" :label="t('panes')" :choices="choices" />
-  <div class="panes" :class="`show-${pane}`">
+  <RunBar :bench="bench"><slot /></RunBar>
+  <div v-if="isRefused && !hasHeardOfRefusal" class="not-kept wb-row wb-note" role="alert">
+    {{ t("notKept") }}
+    <button class="wb-button wb-push" @click="hasHeardOfRefusal = true">{{ t("gotIt") }}</button>
+  </div>
+  <StepBar :player="player" :class="{ editing: state.pane === 'code' }" />
+  <ChoiceBar v-model="state.pane" class="pane-choice" :label="t('panes')" :choices="choices" />
+  <div class="panes" :class="`show-${state.pane}`">
     <CodePane
-      :key="String(isEditable)"
+      :key="other ? `recorded ${other.file}` : state.file"
       class="code"
-      :file="program.file"
-      :source="source"
-      :line="line ?? 0"
-      :is-editable="isEditable"
-      @edit="draft = $event"
-      @run="$emit('run')"
+      :source="other?.source ?? state.source"
+      :line="line"
+      :is-editable="!other"
+      @edit="state.source = $event"
+      @run="bench.start"
     >
-      <template v-if="isEditable">
-        <span v-if="draft !== lesson.source" class="wb-tag is-program">{{ t("edited") }}</span>
-        <slot name="code-actions" />
+      <template v-if="other">
+        <strong class="wb-mono">{{ other.file }}</strong>
+        <span class="wb-tag is-system">{{ t("onlyRecorded") }}</span>
       </template>
+      <ProgramActions v-else :bench="bench" />
     </CodePane>
     <OutputPane class="output" :printed="moment.printed" />
     <div class="side">
       <MessagesPane class="messages" :moment="moment" />
-      <div class="dock"><slot name="dock" /></div>
+      <RunDock :bench="bench" />
     </div>
-    <FilesPane class="files" :moment="moment" :lesson="lesson"
-      ><slot name="file-actions"
-    /></FilesPane>
+    <FilesPane class="files" :files="files" :first="firstFiles ?? lesson.sample">
+      <button v-if="canResetFiles" class="wb-link" @click="bench.resetProject">
+        {{ t("resetFiles") }}
+      </button>
+    </FilesPane>
   </div>
 </template>
 
 <style scoped>
-.toolbar {
-  flex: none;
-  min-height: 48px;
-  padding: 8px 12px;
+.not-kept {
+  flex-wrap: nowrap;
+  padding: 4px 12px;
+  color: var(--error);
 }
 .pane-choice {
   display: none;
@@ -106,23 +120,9 @@ const line = computed(() => (source.value === program.value.source ? moment.valu
 .messages {
   flex: 1;
 }
-.dock {
-  flex: none;
-  max-height: 66%;
-  overflow: auto;
-  background: var(--vp-c-bg);
-}
-.dock > :deep(*) {
-  display: grid;
-  grid-template-columns: minmax(0, 1fr);
-  gap: 8px;
-  padding: 10px 12px;
-  border-top: 2px solid var(--colour, var(--vp-c-divider));
-  background: color-mix(in srgb, var(--colour, transparent) 6%, transparent);
-}
 @container workbench (width < 720px) {
-  .toolbar {
-    padding-inline: 8px;
+  .editing {
+    display: none;
   }
   .pane-choice {
     display: flex;
@@ -132,7 +132,6 @@ const line = computed(() => (source.value === program.value.source ? moment.valu
     display: flex;
     flex-direction: column;
     gap: 0;
-    min-height: 260px;
   }
   .side {
     display: contents;

@@ -7,6 +7,7 @@ const SHAPES = {
   forward: "m9 5 7 7-7 7",
   arrow: "M4 12h16m-6-6 6 6-6 6",
   enlarge: "M14 4h6v6M10 20H4v-6M20 4l-6 6M4 20l6-6",
+  tick: "m4 13 5 5L20 6",
   close: "M5 5l14 14M19 5 5 19",
 };
 defineProps<{ name: keyof typeof SHAPES }>();

@@ -106,13 +106,18 @@ input {
 }
 @container workbench (width < 720px) {
   .step-bar {
-    flex-direction: column-reverse;
-    align-items: stretch;
-    padding: 6px 8px 0;
-  }
-  .caption {
+    gap: 6px;
     min-height: 60px;
-    font-size: 13px;
+    padding: 2px 8px;
+    font-size: 12px;
+  }
+  .actors,
+  .count,
+  input {
+    display: none;
+  }
+  .stepper {
+    gap: 3px;
   }
 }
 </style>

@@ -1,7 +1,8 @@
 /** One sentence about a step, and who acts in it. */
 import type { Key, Values } from "../strings";
-import { cardOf, replyCards } from "./cards";
-import { shownMessages, type Moment } from "./moment";
+import { replyCards } from "./cards";
+import { historyOf } from "./history";
+import type { Moment } from "./moment";
 import type { EventOf, RunEvent } from "./types";
 
 export type Actor = "user" | "program" | "model" | "tool";
@@ -13,32 +14,17 @@ export interface Caption {
   values?: Values;
 }
 
-const ADDED: Record<string, Key> = {
-  system: "stepAddSystem",
-  user: "stepAddUser",
-  model: "stepAddReply",
-  tool: "stepAddResult",
-};
-
-function aboutList({ name, messages, depth }: EventOf<"messages">, moment: Moment): Caption {
-  const before = moment.listBefore ?? { messages: [], depth: 0 };
-  const values = { name, count: messages.length };
-  const about = (key: Key): Caption => ({ from: "program", key, values });
-  if (depth !== before.depth) return about(depth > before.depth ? "stepSubagent" : "stepParent");
-  if (before.messages.length === 0 && messages.length > 1) return about("stepListStarts");
-  const kept = messages.slice(0, before.messages.length);
-  if (JSON.stringify(kept) !== JSON.stringify(before.messages)) return about("stepListChanges");
-  const { speaker } = cardOf(messages.at(-1));
-  const added = about(ADDED[speaker]);
-  return speaker === "tool" ? { ...added, from: "tool", to: "program" } : added;
-}
-
-function aboutRequest(moment: Moment): Caption {
-  const shown = shownMessages(moment);
-  const fresh = shown.filter((each) => each.isNew).length;
-  const values = { number: moment.requests.length, count: shown.length, fresh };
-  const key = fresh === shown.length ? "stepFirstRequest" : "stepRequest";
-  return { from: "program", to: "model", key, values };
+function aboutRequest({ tool }: EventOf<"request">, moment: Moment): Caption {
+  const { messages, earlier, gone, change } = historyOf(moment.requests);
+  const number = moment.requests.length;
+  const fresh = messages.filter((each) => each.isNew).length;
+  const values = { number, count: messages.length, fresh, earlier, gone, tool };
+  const about = (key: Key): Caption => ({ from: "program", to: "model", key, values });
+  if (change === "grew") return about("stepRequest");
+  if (change === "shrank") return about("stepShrank");
+  if (change === "changed") return about("stepChanged");
+  if (number === 1) return about("stepFirstRequest");
+  return about(tool ? "stepToolList" : "stepNewList");
 }
 
 function aboutReply({ status, body }: EventOf<"reply">): Caption {
@@ -50,11 +36,13 @@ function aboutReply({ status, body }: EventOf<"reply">): Caption {
   return { from: "model", to: "program", key, values: { tools, status } };
 }
 
-function aboutExit({ status }: EventOf<"exit">): Caption {
+function aboutExit({ status, error, line }: EventOf<"exit">): Caption {
+  if (error && line) return { from: "program", key: "stepCrashed", values: { line } };
   return { from: "program", key: status ? "stepFailed" : "stepEnd", values: { status } };
 }
 
 const FIXED: Partial<Record<RunEvent["kind"], Caption>> = {
+  mismatch: { from: "model", key: "stepMismatch" },
   wait: { from: "program", to: "user", key: "stepWait" },
   input: { from: "user", to: "program", key: "stepInput" },
   output: { from: "program", to: "user", key: "stepPrint" },
@@ -70,14 +58,16 @@ export function captionOf(moment: Moment): Caption | undefined {
         key: event.title ? "stepAgain" : "stepStart",
         values: { title: event.title },
       };
-    case "messages":
-      return aboutList(event, moment);
     case "request":
-      return aboutRequest(moment);
+      return aboutRequest(event, moment);
     case "reply":
       return aboutReply(event);
     case "tool":
       return { from: "program", to: "tool", key: "stepTool", values: { name: event.name } };
+    case "result": {
+      const key = event.hasFailed ? "stepToolFailed" : "stepResult";
+      return { from: "tool", to: "program", key, values: { name: event.name } };
+    }
     case "exit":
       return aboutExit(event);
     default:

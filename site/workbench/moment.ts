@@ -1,6 +1,5 @@
 /** What the workbench shows at one step of a run. */
-import { cardOf, messagesIn } from "./cards";
-import type { EventOf, Json, RunEvent, Texts } from "./types";
+import type { EventOf, RunEvent, Snapshot } from "./types";
 
 export interface Printed {
   kind: "command" | "stdout" | "stderr" | "typed";
@@ -11,17 +10,15 @@ export interface Moment {
   /** The event that this step is about. */
   event?: RunEvent;
   start?: EventOf<"start">;
-  /** The program's list, and the one that it had before the last change. */
-  list?: EventOf<"messages">;
-  listBefore?: EventOf<"messages">;
   requests: EventOf<"request">[];
   /** The reply to the last request, once it has come. */
   reply?: EventOf<"reply">;
-  /** Whether the request or its reply is the last thing that happened to the messages. */
-  inExchange: boolean;
   printed: Printed[];
-  files: Texts;
-  firstFiles?: Texts;
+  files?: Snapshot;
+}
+
+export function only<Kind extends RunEvent["kind"]>(events: RunEvent[], kind: Kind) {
+  return events.filter((event): event is EventOf<Kind> => event.kind === kind);
 }
 
 /** A change of files, and a remark on stderr, appear with the step that follows them. */
@@ -45,22 +42,18 @@ function print(moment: Moment, kind: Printed["kind"], text: string): void {
 function apply(moment: Moment, event: RunEvent): void {
   switch (event.kind) {
     case "start":
-      Object.assign(moment, { start: event, list: undefined, requests: [], reply: undefined });
+      moment.start = event;
       return print(moment, "command", `$ ${event.command}\n`);
     case "output":
       return print(moment, event.stream, event.text);
     case "input":
       return print(moment, "typed", `${event.text}\n`);
     case "files":
-      moment.firstFiles ??= event.files;
       moment.files = event.files;
-      return;
-    case "messages":
-      Object.assign(moment, { listBefore: moment.list, list: event, inExchange: false });
       return;
     case "request":
       moment.requests.push(event);
-      Object.assign(moment, { reply: undefined, inExchange: true });
+      moment.reply = undefined;
       return;
     case "reply":
       moment.reply = event;
@@ -68,32 +61,10 @@ function apply(moment: Moment, event: RunEvent): void {
 }
 
 export function momentAfter(events: RunEvent[]): Moment {
-  const moment: Moment = { requests: [], inExchange: false, printed: [], files: {} };
+  const moment: Moment = { requests: [], printed: [] };
   for (const event of events) apply(moment, event);
   moment.event = events.findLast(isStep);
   return moment;
-}
-
-/** For each message, whether none of these requests carried it. Equal messages are counted. */
-function areNew(messages: Json[], earlier: EventOf<"request">[]): boolean[] {
-  // If the model has not spoken in it, it is a conversation of its own, such as a subagent's.
-  if (messages.every((message) => cardOf(message).speaker !== "model"))
-    return messages.map(() => true);
-  const sent = earlier.map((request) => messagesIn(request.body).map((m) => JSON.stringify(m)));
-  const texts = messages.map((message) => JSON.stringify(message));
-  const count = (list: string[], text: string) => list.filter((each) => each === text).length;
-  return texts.map((text, index) => {
-    const nth = count(texts.slice(0, index + 1), text);
-    return !sent.some((list) => count(list, text) >= nth);
-  });
-}
-
-/** While a request is under way, what it really carries. Otherwise, the program's list. */
-export function shownMessages(moment: Moment): { message: Json; isNew: boolean }[] {
-  const request = moment.inExchange ? moment.requests.at(-1) : undefined;
-  const messages = request ? messagesIn(request.body) : (moment.list?.messages ?? []);
-  const marks = areNew(messages, request ? moment.requests.slice(0, -1) : moment.requests);
-  return messages.map((message, index) => ({ message, isNew: marks[index] }));
 }
 
 /** What the program has printed since the last thing that it did: its question to the user. */
@@ -102,8 +73,8 @@ export function promptBefore(events: RunEvent[]): string {
   return before?.kind === "output" ? before.text.trim() : "";
 }
 
-/** The last line that the program printed. After a failure, it says why. */
+/** The last thing that the program printed. After a failure, it says why. */
 export function lastWords(events: RunEvent[]): string {
-  const last = events.findLast((event) => event.kind === "output");
-  return last?.text.trim().split("\n").at(-1) ?? "";
+  const text = only(events, "output").at(-1)?.text ?? "";
+  return text.trim().split("\n").slice(-2).join("\n");
 }

@@ -3,7 +3,11 @@ import { computed, onScopeDispose, ref, watch, type Ref } from "vue";
 import { momentAfter, stepsOf } from "./moment";
 import type { RunEvent } from "./types";
 
-export function usePlayer(events: Ref<RunEvent[]>, pace = 2200) {
+/** `pace` is the time of a step, in ms. With new events, it goes to their start or their end. */
+export function usePlayer(
+  events: Ref<RunEvent[]>,
+  { pace = 2200, startsAtEnd = (): boolean => false },
+) {
   const steps = computed(() => stepsOf(events.value));
   const last = computed(() => steps.value.length - 1);
   const step = ref(0);
@@ -21,6 +25,7 @@ export function usePlayer(events: Ref<RunEvent[]>, pace = 2200) {
     isPlaying.value = true;
   }
 
+  watch(events, () => goTo(startsAtEnd() ? Infinity : 0), { flush: "sync" });
   watch([isPlaying, step], () => {
     clearTimeout(timer);
     if (step.value >= last.value) isPlaying.value = false;

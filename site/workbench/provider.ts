@@ -8,6 +8,10 @@ export interface Provider {
   model: string;
 }
 
+const MASK = "[REDACTED:KEY]";
+/** A shorter key is a placeholder for a local server, such as "ollama", and may be in any text. */
+const SHORTEST_SECRET = 8;
+
 /** One for each SDK, so that a key for one provider is never filled in for another. */
 const providers = reactive({
   openai: { url: "", key: "", model: "" },
@@ -37,6 +41,24 @@ function headersFor(sdk: Sdk, key: string): Record<string, string> {
   };
 }
 
+/** A provider may repeat the key, as in "Incorrect API key: ...". It can lie across two pieces. */
+function withoutKey(key: string): TransformStream<string, string> {
+  if (key.length < SHORTEST_SECRET) return new TransformStream();
+  let held = "";
+  return new TransformStream({
+    transform(piece, next) {
+      const text = (held + piece)
+        .replaceAll(key, MASK)
+        .replaceAll(key.replaceAll("/", "\\/"), MASK);
+      let end = Math.max(0, text.length - key.length);
+      while (!key.startsWith(text.slice(end))) end++;
+      held = text.slice(end);
+      next.enqueue(text.slice(0, end));
+    },
+    flush: (next) => next.enqueue(held),
+  });
+}
+
 /** The requests of one run. Each is sent once: nothing here, or in the SDK, tries again. */
 export function connect(sdk: Sdk) {
   const { url, key } = providers[sdk];
@@ -56,7 +78,8 @@ export function connect(sdk: Sdk) {
       referrerPolicy: "no-referrer",
       signal: controller.signal,
     });
-    reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    const text = response.body?.pipeThrough(new TextDecoderStream());
+    reader = text?.pipeThrough(withoutKey(key.trim())).getReader();
     return { status: response.status, contentType: response.headers.get("content-type") ?? "" };
   }
 

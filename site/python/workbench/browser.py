@@ -1,26 +1,23 @@
 """What the worker calls, in Pyodide."""
 
 import contextlib
+import functools
 import json
 import shlex
-import shutil
-import subprocess
 import warnings
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from pyodide.ffi import run_sync
 
-from agent_tutor import language
-from agent_tutor.model.scene import Scene
+from agent_tutor import exercises, language
 from agent_tutor.model.wire import JSON
-from workbench import course, models, project, runs, shell
+from workbench import checks, lessons, models, processes, project, runs
 from workbench.recorder import Halt, Recorder
 
 PROJECT = Path("/home/pancake-hero")
-EDITED = Path("/home/edited")
+PROGRAMS = Path("/home/you")
 
 Wait = Callable[[str], Awaitable[str]]  # takes a Question and gives its Answer, both as JSON
 
@@ -64,37 +61,44 @@ def run_job(text: str, send: Callable[[str], object], wait: Wait | None = None) 
     language.use(job["language"])
     recorder = Recorder(PROJECT, send)
     page = Page(job, recorder, wait)
-    scene = course.demo(job["lesson"])[job["scene"]]
-    edited = None if job["source"] is None else _edited_copy(scene, job["source"])
-    emulated = mock.patch.object(subprocess, "run", shell.emulated_run(PROJECT, page.ask))
-    with emulated, contextlib.suppress(Halt):
+    program = runs.install(job["lesson"], job["file"], PROGRAMS, job["source"])
+    with processes.emulated(PROJECT, page.ask), contextlib.suppress(Halt):
         if job["replies"] == "script":
-            runs.play(scene, recorder, edited)
+            runs.play(lessons.demo(job["lesson"])[job["scene"]], recorder, program)
         else:
-            _run_freely(job, scene, edited or course.program(scene), page)
-    outcome = {"halted": recorder.halted, "question": page.open_question}
-    return json.dumps(outcome | {"files": project.snapshot(PROJECT)})
+            _run_freely(job, program, page)
+    return json.dumps({"halted": recorder.halted, "question": page.open_question})
 
 
-def _edited_copy(scene: Scene, source: str) -> Path:
-    """In a copy of the lesson's folder, since the program may import a file beside it."""
-    shutil.rmtree(EDITED, ignore_errors=True)
-    shutil.copytree(course.program(scene).parent, EDITED)
-    (EDITED / scene.program).write_text(source, "utf-8", "replace")
-    return EDITED / scene.program
-
-
-def _run_freely(job: JSON, scene: Scene, file: Path, page: Page) -> None:
-    """With no script: the reader gives the arguments, and the last run's files are kept."""
-    project.restore(PROJECT, project.sample() if job["files"] is None else job["files"])
-    if job["files"] is None:
-        project.add(PROJECT, scene.files)
+def _run_freely(job: JSON, program: runs.Program, page: Page) -> None:
+    """With no script: the reader gives the arguments, and the project is as they left it."""
+    project.restore(PROJECT, job["files"])
     try:
         arguments = shlex.split(job["arguments"])
     except ValueError:
         page.recorder.halt("quote")
-    source = models.reader if job["replies"] == "reader" else models.provider
+    provider = models.Provider(page.ask, page.recorder)
     run = runs.Run(
-        scene, file, arguments, source(page.ask), lambda: page.ask({"kind": "input"}), job["model"]
+        program,
+        f"python {program.name} {job['arguments']}".strip(),
+        [str(program.file), *arguments],
+        models.reader(page.ask) if job["replies"] == "reader" else provider.respond,
+        lambda: page.ask({"kind": "input"}),
+        job["model"],
     )
-    page.recorder.note("exit", status=runs.perform(run, page.recorder), problems=[])
+    with provider.noting_timeouts():
+        runs.note_exit(run, runs.perform(run, page.recorder), page.recorder, [])
+
+
+def check(text: str) -> str:
+    """Takes a CheckJob and returns a Verdict, both as JSON."""
+    job = json.loads(text)
+    language.use(job["language"])
+    return json.dumps(checks.verdict(exercises.find(job["exercise"]), job["source"]))
+
+
+@functools.cache
+def warm_up(sdk: str) -> None:
+    """An SDK loads much of itself at its first requests. A demo that nobody sees makes them."""
+    scene = lessons.demo("anthropic" if sdk == "anthropic" else "ch02")[0]
+    runs.play(scene, Recorder(PROJECT, lambda event: None))

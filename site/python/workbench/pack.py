@@ -5,14 +5,15 @@ import sys
 import zipfile
 from pathlib import Path
 
-from workbench import course
+from agent_tutor import course
+from workbench import lessons
 
 
 def files() -> dict[str, Path]:
     """Each file, by its name in the zip."""
-    found = [file for file in (course.ROOT / "agent_tutor").rglob("*") if file.suffix != ".po"]
-    for lesson, folder in course.folders().items():
-        found += folder.glob("*.py" if course.is_extra(lesson) else "minimal.py")
+    found = [file for file in course.PACKAGE.rglob("*") if file.suffix != ".po"]
+    for folder in lessons.LESSONS.values():
+        found += [*folder.glob("*.py"), *folder.glob("*.jsonl")]
     named = {file.relative_to(course.ROOT).as_posix(): file for file in found}
     named |= {f"workbench/{file.name}": file for file in Path(__file__).parent.glob("*.py")}
     # A hidden file may be a .env, and a key must never be published.

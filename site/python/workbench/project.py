@@ -5,10 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from agent_tutor import demos
-
 Snapshot = dict[str, str | None]  # a file's bytes in base64, or None for a folder
-LONGEST_SHOWN = 50_000  # characters of one file
 
 
 def _paths(folder: Path) -> dict[str, Path]:
@@ -21,10 +18,6 @@ def snapshot(folder: Path) -> Snapshot:
         name: None if path.is_dir() else base64.b64encode(path.read_bytes()).decode()
         for name, path in _paths(folder).items()
     }
-
-
-def sample() -> Snapshot:
-    return snapshot(demos.sample_folder())
 
 
 def restore(folder: Path, files: Snapshot) -> None:
@@ -41,22 +34,3 @@ def restore(folder: Path, files: Snapshot) -> None:
             (folder / name).mkdir()
         else:
             (folder / name).write_bytes(base64.b64decode(content))
-
-
-def add(folder: Path, texts: dict[str, str]) -> None:
-    for name, text in texts.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
-
-
-def texts(folder: Path) -> dict[str, str | None]:
-    """What the Files pane shows. None stands for a file that is not text, or is too long."""
-    return {name: _text(path) for name, path in _paths(folder).items() if path.is_file()}
-
-
-def _text(path: Path) -> str | None:
-    try:
-        text = path.read_bytes().decode("utf-8")
-    except (UnicodeDecodeError, OSError):
-        return None
-    return text if len(text) <= LONGEST_SHOWN and "\0" not in text else None

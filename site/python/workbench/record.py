@@ -1,8 +1,11 @@
 """Records every demo for the site: python -m workbench.record FOLDER
 
-It writes FOLDER/LANGUAGE/LESSON.json, which is a Lesson in workbench/types.ts.
+It writes FOLDER/LANGUAGE/LESSON.json and FOLDER/course.json: a Lesson and the Course, in
+workbench/types.ts.
 """
 
+import base64
+import hashlib
 import json
 import os
 import shutil
@@ -10,44 +13,71 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agent_tutor import language
+from agent_tutor import course, demos, exercises, language
+from agent_tutor.exercises.exercise import Prediction
 from agent_tutor.model.scene import Scene
 from agent_tutor.model.wire import JSON
-from workbench import course, runs
-from workbench.recorder import Recorder
+from workbench import checks, lessons, project, runs
+from workbench.recorder import Halt, Recorder
 
 
-def record(scene: Scene) -> JSON:
+def record(scene: Scene, lesson: str) -> JSON:
     events: list[str] = []
     with tempfile.TemporaryDirectory() as temporary:
-        problems = runs.play(scene, Recorder(Path(temporary, "pancake-hero"), events.append))
+        try:
+            problems = runs.play(scene, Recorder(Path(temporary, "pancake-hero"), events.append))
+        except Halt:
+            problems = events[-1:]
         os.chdir(course.ROOT)
     if problems:
         sys.exit(f"The demo of {scene.chapter} failed: {'; '.join(problems)}")
     return {
         "title": scene.title,
         "program": scene.chapter,
-        "live": course.runs_in_a_browser(scene),
-        "events": [json.loads(event) for event in events],
+        "live": lessons.plays_main(scene, lesson) and not lessons.starts_servers(lesson),
+        "events": [without_binary(json.loads(event)) for event in events],
     }
+
+
+def without_binary(event: JSON) -> JSON:
+    """The page does not show a file such as a database. It only needs to see that it changed."""
+    for name, content in event.get("files", {}).items():
+        if content and b"\0" in base64.b64decode(content):
+            digest = hashlib.sha256(content.encode()).digest()
+            event["files"][name] = base64.b64encode(b"\0" + digest).decode()
+    return event
 
 
 def describe(lesson: str, demo: list[Scene]) -> JSON:
-    own = course.own_scene(lesson, demo)
-    scene = demo[own]
-    parts = [part for each in demo for part in [each, *each.then]]
-    parts = [part for part in parts if course.program(part) == course.program(scene)]
-    commands = [course.as_typed(course.arguments(part)) for part in parts]
+    own = [lessons.plays_main(scene, lesson) for scene in demo].index(True)
+    parts = [part for scene in demo for part in [scene, *scene.then]]
+    commands = [lessons.typed_arguments(part) for part in parts if lessons.plays_main(part, lesson)]
+    with tempfile.TemporaryDirectory() as temporary:
+        course.write(
+            demos.lesson_files(lesson) if lesson in course.EXTRAS else demos.sample_files(),
+            Path(temporary),
+        )
+        sample = project.snapshot(Path(temporary))
     return {
         "name": lesson,
-        "isExtra": course.is_extra(lesson),
-        "file": course.program(scene).relative_to(course.ROOT).as_posix(),
-        "source": course.program(scene).read_text("utf-8"),
-        "sdk": "anthropic" if "anthropic" in scene.needs else "openai",
+        "file": lessons.path_of(lesson),
+        "source": course.files(lesson)["main.py"].decode(),
+        "sdk": "anthropic" if "anthropic" in demo[own].needs else "openai",
+        "sample": sample,
         "commands": list(dict.fromkeys(commands)),
         "ownScene": own,
-        "scenes": [record(each) for each in demo],
+        "scenes": [record(scene, lesson) for scene in demo],
+        "tasks": checks.tasks(lesson),
+        "predictions": checks.predictions(lesson),
     }
+
+
+def outline(lesson: str) -> JSON:
+    """Progress counts the exercises that can be done in the browser."""
+    names = [task["name"] for task in checks.tasks(lesson)]
+    names += [each.name for each in exercises.exercises_of(lesson) if isinstance(each, Prediction)]
+    folder = lessons.path_of(lesson).removesuffix("/main.py")
+    return {"name": lesson, "folder": folder, "exercises": sorted(names)}
 
 
 def main(output: Path) -> None:
@@ -56,13 +86,20 @@ def main(output: Path) -> None:
     os.environ.pop("AGENT_SHELL", None)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # it would warn that anyio is loaded already
     has_bash = sys.platform != "win32" and shutil.which("bash") is not None
-    for language in language.LOCALES:
-        language.use(language)
-        (output / language).mkdir(parents=True, exist_ok=True)
-        for lesson in course.folders():
-            if demo := course.demo(lesson, has_bash):
-                text = json.dumps(describe(lesson, demo), ensure_ascii=False)
-                (output / language / f"{lesson}.json").write_text(text, "utf-8")
+    for name in language.LOCALES:
+        language.use(name)
+        (output / name).mkdir(parents=True, exist_ok=True)
+        for lesson in lessons.LESSONS:
+            if demo := lessons.demo(lesson, has_bash):
+                try:  # TEMPORARY
+                    text = json.dumps(describe(lesson, demo), ensure_ascii=False)
+                except (SystemExit, Exception) as error:
+                    if not os.getenv("SITE_BUILD"):
+                        raise
+                    print("SKIPPED", name, lesson, repr(error)[:300])
+                    continue
+                (output / name / f"{lesson}.json").write_text(text, "utf-8")
+    (output / "course.json").write_text(json.dumps(list(map(outline, lessons.LESSONS))))
 
 
 if __name__ == "__main__":

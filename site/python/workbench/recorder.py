@@ -17,28 +17,19 @@ class Halt(BaseException):
     """Ends the run from outside. Not an Exception, since the program and the SDK catch those."""
 
 
-def plain(value: Any) -> Any:
-    """A copy that is only JSON. The SDK's objects become what it would send."""
-    return json.loads(json.dumps(value, default=_as_sent), parse_constant=str)
-
-
-def _as_sent(value: Any) -> Any:
-    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else repr(value)
-
-
 class Recorder:
     def __init__(self, folder: Path, send: Callable[[str], object]) -> None:
         self.folder, self.send = folder, send
         self.line = 0  # the line of the program that is running
         self.halted = ""  # the reason, once the run has been halted
-        self._files: dict[str, str | None] | None = None
+        self._files: project.Snapshot | None = None
         self._stream, self._unsent = "", ""
         self._events = self._characters = self._printed = 0
 
     def note(self, kind: str, **fields: Any) -> None:
         """Record an event, after the output and the changes to files that came before it."""
         self.flush()
-        files = project.texts(self.folder)
+        files = project.snapshot(self.folder)
         if files != self._files:
             self._files = files
             self._emit({"kind": "files", "files": files})
@@ -67,7 +58,8 @@ class Recorder:
     def _emit(self, event: JSON) -> None:
         if self.halted:  # the program is only running its `finally` blocks now
             return
-        text = json.dumps(plain(event | {"line": self.line}))
+        text = json.dumps(event | {"line": self.line})
+        text = json.dumps(json.loads(text, parse_constant=str))  # JavaScript cannot read NaN
         self._events += 1
         self._characters += len(text)
         if self._events > MOST_EVENTS or self._characters > MOST_CHARACTERS:

@@ -1,50 +1,37 @@
-"""A browser has no processes. `bash -c` goes to an emulated shell, and its `python` comes back."""
+"""The emulated shell's `python` command."""
 
 import io
 import json
-import os
-import subprocess
-from collections.abc import Callable
+import math
+import time
 from pathlib import Path
-from typing import Any
 
-from workbench import interpreter, project
-from workbench.models import Ask
-from workbench.terminal import Output
+from agent_tutor.inprocess import interpreter, loops, patch
+from agent_tutor.inprocess.streams import Output
+from workbench import project
 
-PYTHON_USAGE = "In the browser, use: python FILE, python -c CODE or python -m MODULE\n"
+USAGE = "In the browser, use: python FILE, python -c CODE or python -m MODULE\n"
 
 
-def emulated_run(folder: Path, ask: Ask) -> Callable[..., Any]:
-    """A stand-in for subprocess.run."""
-    usual = subprocess.run
+class Deadline(loops.Turns):
+    """Nothing can interrupt Python here, so every loop and every sleep looks at the clock."""
 
-    def run(words: Any, **options: Any) -> Any:
-        if options.get("shell"):
-            command = words
-        elif list(words[1:2]) == ["-c"] and Path(words[0]).name in ("bash", "sh"):
-            command = words[2]
-        else:
-            return usual(words, **options)  # it raises an error that says why it cannot
-        timeout = options.get("timeout")
-        question = {"command": command, "folder": str(folder), "timeout": timeout}
-        done = ask({"kind": "shell", "files": project.snapshot(folder), **question})
-        project.restore(folder, done["files"])
-        if done["timedOut"]:
-            raise subprocess.TimeoutExpired(words, timeout or 0)
-        outputs = [done["stdout"], done["stderr"]]
-        if not (options.get("encoding") or options.get("text")):
-            outputs = [text.encode() for text in outputs]
-        result = subprocess.CompletedProcess(words, done["status"], *outputs)
-        if options.get("check"):
-            result.check_returncode()
-        return result
+    def __init__(self, seconds: float | None) -> None:
+        super().__init__(limit=0)
+        self.end = time.monotonic() + (math.inf if seconds is None else seconds)
+        self._usual_sleep = time.sleep
 
-    return run
+    def count(self, loop: str = "") -> None:
+        if time.monotonic() >= self.end:
+            raise loops.Stopped("The time is up.")
+
+    def sleep(self, seconds: float) -> None:
+        self._usual_sleep(max(0, min(seconds, self.end - time.monotonic() + 0.01)))
+        self.count()
 
 
 def python_command(text: str) -> str:
-    """The shell's `python`. It takes a PythonCall and returns a ShellResult, both as JSON."""
+    """It takes a PythonCall and returns a ShellResult, both as JSON."""
     asked = json.loads(text)
     folder, words = Path(asked["folder"]), asked["words"]
     project.restore(folder, asked["files"])
@@ -52,12 +39,16 @@ def python_command(text: str) -> str:
         words = ["-c", asked["stdin"]]
     stdout, stderr = io.StringIO(), io.StringIO()
     if words[0].startswith("-") and (words[0] not in ("-c", "-m") or len(words) < 2):
-        stderr.write(PYTHON_USAGE)
+        stderr.write(USAGE)
         status = 2
     else:
         streams = (io.StringIO(asked["stdin"]), Output(stdout.write), Output(stderr.write))
-        os.chdir(asked["cwd"] if os.path.isdir(asked["cwd"]) else folder)
-        status = interpreter.run(words, streams)
-        os.chdir(folder)
+        deadline = Deadline(asked["seconds"])
+        cwd = Path(asked["cwd"]) if Path(asked["cwd"]).is_dir() else folder
+        with patch.inside(cwd), patch.replaced("time.sleep", deadline.sleep):
+            ending = interpreter.run(words, streams, turns=deadline)
+        status = ending.status
+        if ending.crash and ending.crash.kind is loops.Stopped:
+            stderr.truncate(0)  # a process that is killed prints no traceback
     outputs = {"stdout": stdout.getvalue(), "stderr": stderr.getvalue()}
     return json.dumps({"status": status, "files": project.snapshot(folder), **outputs})

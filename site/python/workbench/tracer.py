@@ -1,12 +1,15 @@
-"""Follows the program as a debugger does: its line, its list of messages, and its tools."""
+"""Follows the program as a debugger does: its line, and when a tool starts and ends."""
 
-from collections.abc import Iterator
+import dis
 from types import FrameType
 from typing import Any
 
-from workbench.recorder import Recorder, plain
+from workbench.recorder import Recorder
 
-LIST_NAMES = ["messages", "items", "history"]
+
+def _raises(frame: FrameType) -> bool:
+    """A "return" event also comes when an exception leaves the function."""
+    return not dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN")
 
 
 class Tracer:
@@ -15,21 +18,25 @@ class Tracer:
     def __init__(self, file: str, recorder: Recorder) -> None:
         self.file, self.recorder = file, recorder
         self.offered: set[str] = set()  # the names of the tools in the requests so far
-        self._shown: list[Any] = []
+        self._tools: list[FrameType] = []  # that are running, outermost first
+
+    def running_tool(self) -> str:
+        return self._tools[-1].f_code.co_name if self._tools else ""
 
     def __call__(self, frame: FrameType, event: str, _value: Any) -> "Tracer | None":
         if frame.f_code.co_filename != self.file:
             return None
-        # Whatever has changed was changed by the line before, so look before moving on.
-        self.recorder.flush()
-        self._look_at_messages(frame)
-        if event == "return":
-            callers = list(self._program_frames(frame))[1:]
-            self.recorder.line = callers[0].f_lineno if callers else self.recorder.line
-        else:
-            self.recorder.line = frame.f_lineno
+        self.recorder.flush()  # the line before has printed it
+        self.recorder.line = frame.f_lineno
         if event == "call" and self._is_tool(frame) and not self._is_tool(frame.f_back):
+            self._tools.append(frame)
             self.recorder.note("tool", name=frame.f_code.co_name)
+        if event == "return":
+            if self._tools and self._tools[-1] is frame:
+                self._tools.pop()
+                self.recorder.note("result", name=frame.f_code.co_name, hasFailed=_raises(frame))
+            if frame.f_back and frame.f_back.f_code.co_filename == self.file:
+                self.recorder.line = frame.f_back.f_lineno
         return self
 
     def _is_tool(self, frame: FrameType | None) -> bool:
@@ -38,38 +45,3 @@ class Tracer:
         functions = frame.f_globals.get("FUNCTIONS")
         names = self.offered | (set(functions) if isinstance(functions, dict) else set())
         return frame.f_code.co_name in names
-
-    def _program_frames(self, frame: FrameType | None) -> Iterator[FrameType]:
-        """From the innermost to the outermost."""
-        while frame:
-            if frame.f_code.co_filename == self.file:
-                yield frame
-            frame = frame.f_back
-
-    def _conversations(self, frame: FrameType) -> list[tuple[str, list[Any]]]:
-        """The lists of messages in reach, outermost first. A subagent has one of its own."""
-        found: list[tuple[str, list[Any]]] = []
-        for each in reversed(list(self._program_frames(frame))):
-            for name in LIST_NAMES:
-                messages = each.f_locals.get(name)
-                if not isinstance(messages, list) or not messages:
-                    continue
-                if found and messages[: len(found[-1][1])] == found[-1][1]:
-                    found.pop()  # the same conversation, passed on or continued
-                found.append((name, messages))
-                break
-        return found
-
-    def _look_at_messages(self, frame: FrameType) -> None:
-        conversations = self._conversations(frame)
-        if not conversations or conversations[-1][1] == self._shown:
-            return
-        name, messages = conversations[-1]
-        try:
-            messages = plain(messages)
-        except (TypeError, ValueError):  # not JSON. If the program sends it, the SDK will say so.
-            return
-        if messages != self._shown:
-            self._shown = messages
-            depth = len(conversations) - 1
-            self.recorder.note("messages", name=name, messages=messages, depth=depth)

@@ -2,9 +2,8 @@
 <script setup lang="ts">
 import { useId } from "vue";
 import { useLanguage } from "../../theme/language";
-import type { Lesson } from "../types";
 
-defineProps<{ lesson: Lesson }>();
+defineProps<{ file: string; commands: string[] }>();
 defineEmits<{ run: [] }>();
 const text = defineModel<string>({ required: true });
 const { t } = useLanguage();
@@ -13,7 +12,7 @@ const list = useId();
 
 <template>
   <form class="wb-field wb-mono" @submit.prevent="$emit('run')">
-    <span>python {{ lesson.file.split("/").at(-1) }}</span>
+    <span>python {{ file.split("/").at(-1) }}</span>
     <input
       v-model="text"
       class="wb-mono"
@@ -25,7 +24,7 @@ const list = useId();
       :placeholder="t('argumentsHint')"
     />
     <datalist :id="list">
-      <option v-for="command in lesson.commands.filter(Boolean)" :key="command" :value="command" />
+      <option v-for="command in commands.filter(Boolean)" :key="command" :value="command" />
     </datalist>
   </form>
 </template>
@@ -33,7 +32,8 @@ const list = useId();
 <style scoped>
 form {
   display: flex;
-  flex: 1 1 140px;
+  flex: 1;
+  width: 0;
   gap: 1ch;
   align-items: center;
   font-family: var(--vp-font-family-mono);

@@ -38,7 +38,9 @@ const plainText = { autocomplete: "off", autocapitalize: "off", spellcheck: fals
       </label>
     </div>
     <div class="wb-note">{{ t("providerPromise") }}</div>
-    <button class="wb-button primary wb-push">{{ t("connect") }}</button>
+    <div class="actions wb-row">
+      <button class="wb-button primary wb-push">{{ t("connect") }}</button>
+    </div>
   </form>
 </template>
 

@@ -12,40 +12,32 @@ const { tools, error, lastLine } = defineProps<{
   tools: Tool[];
   /** Why the last line was not understood. */
   error: string;
-  /** The reader's last reply, if it was typed as in play. */
-  lastLine?: string;
-  suggestion?: Part;
+  lastLine: string;
+  suggestion?: Part[];
 }>();
+const isTyping = defineModel<boolean>("isTyping", { required: true });
 const emit = defineEmits<{ reply: [reply: ReaderReply] }>();
 const { t } = useLanguage();
 
 const ways = (["callTool", "giveText", "typeIt"] as const).slice(tools.length ? 0 : 1);
-const way = ref(lastLine === undefined ? ways[0] : "typeIt");
+const way = ref(isTyping.value ? "typeIt" : ways[0]);
 const choices = computed(() => ways.map((value) => ({ value, text: t(value) })));
 const toolName = ref(tools[0]?.name);
 const tool = computed(() => tools.find(({ name }) => name === toolName.value));
-const fields = computed(() => Object.entries(tool.value?.parameters?.properties ?? {}));
 const values = ref<Record<string, string>>({});
 const text = ref("");
-const line = ref(error ? (lastLine ?? "") : "");
+const line = ref(error ? lastLine : "");
 
 function send(): void {
   if (way.value === "typeIt") return emit("reply", { line: line.value });
-  if (way.value === "giveText") return emit("reply", { text: text.value });
-  const given = fields.value.map(([name]) => [name, values.value[name] ?? ""]);
+  if (way.value === "giveText")
+    return emit("reply", { parts: [{ kind: "text", text: text.value }] });
+  const given = tool.value?.fields.map(({ name }) => [name, values.value[name] ?? ""]) ?? [];
   emit("reply", { tool: toolName.value, values: Object.fromEntries(given) });
 }
 
-function fillIn({ name, text: content }: Part): void {
-  way.value = name ? "callTool" : "giveText";
-  if (!name) return void (text.value = content);
-  toolName.value = name;
-  for (const [field, value] of Object.entries(JSON.parse(content))) {
-    values.value[field] = typeof value === "string" ? value : JSON.stringify(value);
-  }
-}
-
-watch(toolName, () => (values.value = {}), { flush: "sync" });
+watch(way, () => (isTyping.value = way.value === "typeIt"));
+watch(toolName, () => (values.value = {}));
 takeFocus(useTemplateRef("form"));
 </script>
 
@@ -66,9 +58,14 @@ takeFocus(useTemplateRef("form"));
           <option v-for="{ name } in tools" :key="name">{{ name }}</option>
         </select>
       </label>
-      <label v-for="[name, rule] in fields" :key="name">
+      <label v-for="({ name, description, isText, isRequired }, index) in tool?.fields" :key="name">
         <span class="wb-mono">{{ name }}</span>
-        <TextField v-model="values[name]" class="wb-mono" :placeholder="rule?.description" />
+        <TextField
+          v-model="values[name]"
+          class="wb-mono"
+          :required="isRequired && index === 0"
+          :placeholder="isText ? description : t('jsonHint')"
+        />
       </label>
     </div>
     <TextField
@@ -78,16 +75,30 @@ takeFocus(useTemplateRef("form"));
       :aria-label="t('yourText')"
       :placeholder="t('yourText')"
     />
-    <TextField
-      v-else
-      v-model="line"
-      class="wb-mono"
-      :aria-label="t('yourLine')"
-      :placeholder="t('typeHint')"
-    />
+    <div v-else class="line wb-row wb-mono">
+      model&gt;
+      <input
+        v-model="line"
+        type="text"
+        class="wb-field"
+        required
+        autocapitalize="off"
+        autocomplete="off"
+        autocorrect="off"
+        spellcheck="false"
+        enterkeyhint="send"
+        :aria-label="t('yourLine')"
+        :placeholder="t(tools.length ? 'typeHint' : 'yourText')"
+      />
+    </div>
     <div v-if="error && way === 'typeIt'" class="error wb-text" role="alert">{{ error }}</div>
-    <div class="actions">
-      <button v-if="suggestion" type="button" class="wb-link" @click="fillIn(suggestion)">
+    <div class="actions wb-row">
+      <button
+        v-if="suggestion"
+        type="button"
+        class="wb-link"
+        @click="emit('reply', { parts: suggestion })"
+      >
         {{ t("suggestion") }}
       </button>
       <button class="wb-button primary wb-push">{{ t("send") }}</button>
@@ -96,9 +107,6 @@ takeFocus(useTemplateRef("form"));
 </template>
 
 <style scoped>
-strong {
-  color: var(--colour);
-}
 .ways {
   font-size: 12px;
 }
@@ -116,8 +124,11 @@ strong {
   color: var(--error);
   font-size: 13px;
 }
-.actions {
-  display: flex;
-  gap: 8px;
+.line {
+  flex-wrap: nowrap;
+}
+.line input {
+  flex: 1;
+  font-family: inherit;
 }
 </style>

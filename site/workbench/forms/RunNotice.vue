@@ -1,103 +1,78 @@
-<!-- While nothing is asked of the reader: Python's progress, what went wrong, or how the run ended. -->
+<!-- While nothing is asked of the reader: what the run waits for, or how it has ended. -->
 <script setup lang="ts">
-import { computed, useTemplateRef, watch } from "vue";
+import { computed } from "vue";
 import { useLanguage } from "../../theme/language";
-import type { Trouble } from "../live";
-import { lastWords } from "../moment";
-import { progress } from "../python/client";
-import type { RunEvent } from "../types";
+import type { Run } from "../live";
+import { lastWords, only } from "../moment";
+import PleaseWait from "./PleaseWait.vue";
+import TroubleNote from "./TroubleNote.vue";
 
-const { trouble, events } = defineProps<{ phase: string; trouble?: Trouble; events: RunEvent[] }>();
-defineEmits<{ retry: []; run: [] }>();
+const { run, isScripted } = defineProps<{ run: Run; isScripted: boolean }>();
+defineEmits<{ run: []; runWith: [words: string] }>();
 const { t } = useLanguage();
-const exit = computed(() => events.findLast((event) => event.kind === "exit"));
-const percent = computed(() => Math.floor((progress.value ?? 0) * 100));
+const exit = computed(() => only(run.events, "exit").at(-1));
+const problems = computed(() => [
+  ...only(run.events, "mismatch").map(({ text }) => text),
+  ...(exit.value?.problems ?? []),
+]);
+const isRequestOut = computed(() => run.events.at(-1)?.kind === "request");
 
-// On a small screen, it may be below the provider's form.
-const alert = useTemplateRef("alert");
-watch(alert, () => alert.value?.parentElement?.scrollTo(0, alert.value.offsetTop), {
-  flush: "post",
+/** The support agent ends by naming the two commands that go on with the refund. */
+const decisions = computed(() => {
+  const named = isScripted ? [] : lastWords(run.events).matchAll(/--(approve|deny) \d+-\d+/g);
+  return [...named].map(([words, name]) => ({ words, name: name as "approve" | "deny" }));
 });
 </script>
 
 <template>
-  <div v-if="phase === 'loading' && progress !== undefined" class="is-program">
-    <strong>{{ progress < 1 ? t("downloading", { percent }) : t("starting") }}</strong>
-    <progress v-if="progress < 1" :value="progress" :aria-label="t('loading')" />
-    <progress v-else :aria-label="t('starting')" />
-    <div class="wb-note">{{ t("loadingHelp") }}</div>
+  <PleaseWait
+    v-if="!run.isOver"
+    :key="run.events.length"
+    :what="isRequestOut ? 'waitingForReply' : 'running'"
+  />
+  <TroubleNote v-else-if="run.trouble" :trouble="run.trouble">
+    <div v-if="run.trouble.key === 'loadFailed'">
+      <button class="wb-button" @click="$emit('run')">{{ t("tryAgain") }}</button>
+    </div>
+  </TroubleNote>
+  <div v-else-if="exit?.error" class="is-error" role="alert">
+    <strong>{{
+      t(exit.line ? "stepCrashed" : "stepFailed", { line: exit.line, status: 1 })
+    }}</strong>
+    <div class="problem wb-mono wb-text">{{ exit.error }}</div>
   </div>
-  <div
-    v-else-if="trouble"
-    ref="alert"
-    :class="trouble.isMild ? 'is-system' : 'is-error'"
-    role="alert"
-  >
-    <div>{{ t(trouble.key) }}</div>
-    <div v-if="trouble.detail" class="wb-note wb-mono wb-text">{{ trouble.detail }}</div>
-    <button v-if="trouble.key === 'loadFailed'" class="wb-button" @click="$emit('retry')">
-      {{ t("tryAgain") }}
-    </button>
-  </div>
-  <div v-else-if="exit?.problems.length" class="is-error" role="alert">
+  <div v-else-if="problems.length" class="is-program" role="alert">
     <strong>{{ t("scriptProblems") }}</strong>
-    <div v-for="problem in exit.problems" :key="problem" class="problem wb-mono wb-text">
+    <div v-for="problem in problems" :key="problem" class="problem wb-mono wb-text">
       {{ problem }}
     </div>
+    <div class="wb-note">{{ t("scriptProblemsHelp") }}</div>
   </div>
-  <div
-    v-else-if="exit && phase === 'idle'"
-    class="ended"
-    :class="exit.status ? 'is-error' : 'is-tool'"
-    role="status"
-  >
+  <div v-else-if="decisions.length" class="ended is-user" role="status">
+    <strong>{{ t("youAreStaff") }}</strong>
+    <div class="problem wb-mono wb-text">{{ lastWords(run.events) }}</div>
+    <div class="actions wb-row">
+      <button
+        v-for="{ words, name } in decisions"
+        :key="words"
+        class="wb-button"
+        @click="$emit('runWith', words)"
+      >
+        {{ t(name) }}
+      </button>
+    </div>
+  </div>
+  <div v-else-if="exit" class="ended" :class="exit.status ? 'is-error' : 'is-tool'" role="status">
     <div class="wb-row">
       <strong>{{ t(exit.status ? "stepFailed" : "stepEnd", { status: exit.status }) }}</strong>
       <button class="wb-button wb-push" @click="$emit('run')">{{ t("runAgain") }}</button>
     </div>
-    <div v-if="exit.status" class="problem wb-mono wb-text">{{ lastWords(events) }}</div>
+    <div v-if="exit.status" class="problem wb-mono wb-text">{{ lastWords(run.events) }}</div>
   </div>
 </template>
 
 <style scoped>
-div {
-  font-size: 13px;
-}
-.wb-note,
 .problem {
   font-size: 12px;
-}
-strong {
-  color: var(--colour);
-}
-progress {
-  width: 100%;
-  height: 6px;
-  overflow: hidden;
-  border: none;
-  border-radius: 3px;
-  background: var(--vp-c-divider);
-  appearance: none;
-}
-progress::-webkit-progress-bar {
-  background: none;
-}
-progress::-webkit-progress-value {
-  background: var(--program);
-}
-progress::-moz-progress-bar {
-  background: var(--program);
-}
-progress:indeterminate {
-  background: var(--program);
-  animation: pulse 0.9s infinite alternate;
-}
-@keyframes pulse {
-  to {
-    opacity: 0.3;
-  }
-}
-button {
-  justify-self: start;
 }
 </style>

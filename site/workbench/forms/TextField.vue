@@ -1,12 +1,17 @@
-<!-- Enter sends, and Shift+Enter starts a new line. -->
+<!-- Enter goes on to the next field, or sends. A new line is Shift+Enter, or a phone's Enter. -->
 <script setup lang="ts">
 const text = defineModel<string>({ default: "" });
 
 function onEnter(event: KeyboardEvent): void {
   // With an input method, Enter first picks the characters. Safari says so only by the code 229.
-  if (event.isComposing || event.keyCode === 229 || event.shiftKey) return;
+  if (event.isComposing || event.keyCode === 229) return;
+  if (event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
   event.preventDefault();
-  (event.target as HTMLTextAreaElement).form?.requestSubmit();
+  const field = event.target as HTMLTextAreaElement;
+  const fields = [...(field.form?.querySelectorAll("textarea") ?? [])];
+  const next = fields[fields.indexOf(field) + 1];
+  if (next) next.focus();
+  else field.form?.requestSubmit();
 }
 </script>
 
@@ -18,7 +23,6 @@ function onEnter(event: KeyboardEvent): void {
     autocapitalize="off"
     autocorrect="off"
     spellcheck="false"
-    enterkeyhint="send"
     @keydown.enter="onEnter"
   />
 </template>

@@ -7,12 +7,16 @@ import type { RunEvent } from "../types";
 import { takeFocus } from "./focus";
 
 const { events, suggestion } = defineProps<{ events: RunEvent[]; suggestion: string }>();
-defineEmits<{ line: [line: string] }>();
+const emit = defineEmits<{ line: [line: string] }>();
 const { t } = useLanguage();
 const line = ref(suggestion);
 const prompt = computed(() => promptBefore(events));
 const isApproval = computed(() => /\[y\/n\]$/i.test(prompt.value));
 const isShell = computed(() => events.findLast((event) => event.kind === "tool")?.name === "bash");
+
+function onKey({ key, repeat, ctrlKey, metaKey }: KeyboardEvent): void {
+  if (isApproval.value && /^[yn]$/i.test(key) && !repeat && !ctrlKey && !metaKey) emit("line", key);
+}
 
 const form = useTemplateRef("form");
 takeFocus(form);
@@ -25,12 +29,13 @@ takeFocus(form);
     tabindex="-1"
     :aria-label="t('youAreUser')"
     @submit.prevent="$emit('line', line)"
+    @keydown="onKey"
   >
     <strong>{{ t("youAreUser") }}</strong>
     <div class="prompt wb-mono wb-text">{{ prompt }}</div>
     <template v-if="isApproval">
       <div v-if="isShell" class="wb-note">{{ t("emulatedShell") }}</div>
-      <div class="wb-row">
+      <div class="actions wb-row">
         <button type="button" class="wb-button primary" @click="$emit('line', 'y')">
           {{ t("allow") }} (y)
         </button>
@@ -39,7 +44,7 @@ takeFocus(form);
         </button>
       </div>
     </template>
-    <div v-else class="wb-row">
+    <div v-else class="actions wb-row">
       <input
         v-model="line"
         type="text"
@@ -54,13 +59,11 @@ takeFocus(form);
 </template>
 
 <style scoped>
-strong {
-  color: var(--colour);
-}
 .prompt {
   font-size: 12px;
 }
 input {
   flex: 1;
+  width: 0;
 }
 </style>

@@ -7,8 +7,7 @@ import { useLanguage } from "../../theme/language";
 import { pythonCode, reach, reachedLine, readOnly, wrapping } from "../editor";
 import { follow } from "./follow";
 
-const { file, source, line, isEditable } = defineProps<{
-  file: string;
+const { source, line, isEditable } = defineProps<{
   source: string;
   line: number;
   isEditable?: boolean;
@@ -21,7 +20,7 @@ let secondTry: ReturnType<typeof setTimeout> | undefined;
 
 function editing() {
   const run = { key: "Mod-Enter", run: () => (emit("run"), true) };
-  // Esc lets Tab leave the editor. It must not close the large workbench as well.
+  // Esc lets Tab leave the editor. It must not close the workbench as well.
   const leave = {
     key: "Escape",
     run: (editor: EditorView) => (editor.setTabFocusMode(2000), true),
@@ -32,7 +31,8 @@ function editing() {
     bracketMatching(),
     keymap.of([run, leave, indentWithTab, ...defaultKeymap, ...historyKeymap]),
     EditorView.updateListener.of(({ docChanged, state }) => {
-      if (docChanged) emit("edit", state.doc.toString());
+      // A change that came from outside, as from another tab, must not be saved over a newer one.
+      if (docChanged && state.doc.toString() !== source) emit("edit", state.doc.toString());
     }),
   ];
 }
@@ -66,8 +66,7 @@ function showLine(): void {
   const { doc } = view.state;
   const position = line > 0 && line <= doc.lines ? doc.line(line).from : null;
   view.dispatch({ effects: reach.of(position) });
-  if (isEditable && view.hasFocus) return;
-  if (position !== null) scrollTo(position);
+  if (position !== null && !view.hasFocus) scrollTo(position);
 }
 
 onMounted(() => {
@@ -82,29 +81,18 @@ onUnmounted(() => {
   view = undefined;
 });
 watch(() => source, showSource);
-follow(holder, () => [line, file], showLine);
+follow(holder, () => line, showLine);
 </script>
 
 <template>
   <section class="wb-pane" :aria-label="t('code')">
-    <header>
-      <span class="file wb-mono">{{ file }}</span>
-      <span v-if="line" class="line">{{ t("atLine", { line }) }}</span>
-      <span class="wb-push" />
-      <slot />
-    </header>
+    <header><slot /></header>
     <div ref="holder" class="holder" />
     <footer v-if="isEditable" class="wb-note">{{ t("editorKeys") }}</footer>
   </section>
 </template>
 
 <style scoped>
-.file {
-  overflow: hidden;
-  color: var(--vp-c-text-1);
-  font-weight: 600;
-  text-overflow: ellipsis;
-}
 .holder {
   flex: 1;
   min-height: 0;
@@ -115,9 +103,6 @@ follow(holder, () => [line, file], showLine);
 footer {
   padding: 2px 12px;
   border-top: 1px solid var(--vp-c-divider);
-}
-header :slotted(button:disabled) {
-  opacity: 0.45;
 }
 /* On a phone, almost every line would wrap. Scrolling sideways is easier to read. */
 @container workbench (width < 720px) {

@@ -1,24 +1,37 @@
 <script setup lang="ts">
 import { computed, ref, useTemplateRef, watch } from "vue";
 import { useLanguage } from "../../theme/language";
-import { momentAfter, type Moment } from "../moment";
-import type { Lesson } from "../types";
+import type { Snapshot } from "../types";
 
-const { moment, lesson } = defineProps<{ moment: Moment; lesson: Lesson }>();
+const LONGEST_SHOWN = 50_000; // characters of one file
+
+/** `first` is the project before anything changed it. */
+const { files, first } = defineProps<{ files: Snapshot; first: Snapshot }>();
 const { t } = useLanguage();
-const sample = momentAfter(lesson.scenes[lesson.ownScene].events).firstFiles ?? {};
-const files = computed(() => (moment.firstFiles ? moment.files : sample));
-const names = computed(() => Object.keys(files.value));
-const changed = computed(() =>
-  names.value.filter((name) => files.value[name] !== (moment.firstFiles ?? sample)[name]),
-);
+const names = computed(() => {
+  const all = { ...first, ...files };
+  return Object.keys(all)
+    .filter((name) => all[name] !== null)
+    .sort();
+});
 const chosen = ref<string>();
-const open = computed(() => names.value.find((name) => name === chosen.value));
+const open = computed(() => names.value.find((name) => name === chosen.value && name in files));
+
+function textOf(name: string): string {
+  const bytes = Uint8Array.from(atob(files[name] ?? ""), (character) => character.charCodeAt(0));
+  const text = new TextDecoder().decode(bytes);
+  const isText = !text.includes("\0") && !text.includes("\ufffd");
+  return isText && text.length <= LONGEST_SHOWN ? text.trimEnd() : t("notText");
+}
 
 // A file that has just changed opens by itself.
-watch(files, (now, before) => {
-  chosen.value = changed.value.find((name) => now[name] !== before[name]) ?? chosen.value;
-});
+watch(
+  () => files,
+  (now, before) => {
+    const isNews = (name: string) => now[name] !== before[name] && now[name] !== first[name];
+    chosen.value = names.value.find(isNews) ?? chosen.value;
+  },
+);
 
 const scroller = useTemplateRef("scroller");
 watch(
@@ -46,10 +59,13 @@ watch(
           @click="chosen = name === open ? undefined : name"
         >
           <span>{{ name }}</span>
-          <span v-if="changed.includes(name)" class="wb-tag is-tool">{{ t("fileChanged") }}</span>
+          <span v-if="!(name in files)" class="wb-tag is-error">{{ t("fileDeleted") }}</span>
+          <span v-else-if="files[name] !== first[name]" class="wb-tag is-tool">
+            {{ t(name in first ? "fileChanged" : "isNew") }}
+          </span>
         </button>
         <div v-if="name === open" class="content wb-mono wb-text">
-          {{ files[name]?.trimEnd() ?? t("notText") }}
+          {{ textOf(name) }}
         </div>
       </div>
     </div>

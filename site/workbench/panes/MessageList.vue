@@ -1,17 +1,18 @@
+<!-- The last request that the program sent, and its reply. -->
 <script setup lang="ts">
 import { computed } from "vue";
 import { useLanguage } from "../../theme/language";
 import { cardOf, replyCards, systemCard } from "../cards";
-import { shownMessages, type Moment } from "../moment";
+import { historyOf } from "../history";
+import type { Moment } from "../moment";
 import MessageCard from "./MessageCard.vue";
 
 const { moment } = defineProps<{ moment: Moment }>();
 const { t } = useLanguage();
 const system = computed(() => systemCard(moment.requests.at(-1)?.body));
-const shown = computed(() => shownMessages(moment));
-/** The reply stands apart until the program puts it into the list, if it ever does. */
+const shown = computed(() => historyOf(moment.requests).messages);
 const reply = computed(() =>
-  moment.inExchange && moment.reply ? replyCards(moment.reply.status, moment.reply.body) : [],
+  moment.reply ? replyCards(moment.reply.status, moment.reply.body) : [],
 );
 </script>
 
@@ -24,7 +25,7 @@ const reply = computed(() =>
       :card="cardOf(message)"
       :is-new="isNew"
     />
-    <div v-if="!shown.length" class="empty wb-note">{{ t("noMessages") }}</div>
+    <div v-if="!shown.length" class="empty wb-note">{{ t("noRequest") }}</div>
     <div v-if="reply.length" class="divider wb-note">{{ t("replyLabel") }}</div>
     <MessageCard
       v-for="(card, index) in reply"

@@ -33,8 +33,12 @@ watch(isRaw, () => scroller.value?.scrollTo(0, isRaw.value ? 0 : scroller.value.
 <template>
   <section class="wb-pane" :aria-label="t('messages')">
     <header>
-      <span class="name wb-mono">{{ moment.list?.name ?? "messages" }}</span>
-      <span v-if="moment.list?.depth" class="wb-tag is-model">{{ t("ofSubagent") }}</span>
+      <span class="name">
+        {{ request ? t("requestNumber", { number: moment.requests.length }) : t("messages") }}
+      </span>
+      <span v-if="request?.tool" class="wb-tag is-tool">
+        {{ t("insideTool", { tool: request.tool }) }}
+      </span>
       <span v-if="request" class="tools" :title="tools">{{ t("toolsOffered") }} {{ tools }}</span>
       <label class="raw-switch wb-push"
         ><input v-model="isRaw" type="checkbox" />{{ t("rawJson") }}</label
@@ -43,9 +47,7 @@ watch(isRaw, () => scroller.value?.scrollTo(0, isRaw.value ? 0 : scroller.value.
     <div ref="scroller" class="wb-scroll" tabindex="0">
       <MessageList v-if="!isRaw" :moment="moment" />
       <div v-else-if="request" class="raw wb-mono">
-        <strong class="is-program">
-          {{ t("requestNumber", { number: moment.requests.length }) }} · POST {{ request.path }}
-        </strong>
+        <strong class="is-program">POST {{ request.path }}</strong>
         <div class="wb-text">{{ pretty(request.body) }}</div>
         <template v-if="moment.reply">
           <strong class="is-model">{{ t("replyLabel") }} · HTTP {{ moment.reply.status }}</strong>

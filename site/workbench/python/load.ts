@@ -5,9 +5,6 @@ import type { Download, Downloads } from "./protocol";
 
 type Progress = (fraction: number) => void;
 
-/** An SDK loads these at its first request. We do it sooner, while the page still shows progress. */
-const MODULES = { openai: "openai.resources.chat", anthropic: "anthropic.resources.messages" };
-
 let python: PyodideAPI | undefined;
 const installed = new Set<Sdk>();
 /** Kept until Python has started, so that trying again fetches only what had failed. */
@@ -81,7 +78,7 @@ async function start(base: string, files: Downloads): Promise<PyodideAPI> {
   }
 }
 
-/** Python, with this SDK imported. What it has already is not fetched again. */
+/** Python, with this SDK installed. What it has already is not fetched again. */
 export async function loadPython(base: string, sdk: Sdk, report: Progress): Promise<PyodideAPI> {
   if (python && installed.has(sdk)) return python;
   report(0);
@@ -92,7 +89,6 @@ export async function loadPython(base: string, sdk: Sdk, report: Progress): Prom
   report(1);
   python ??= await start(base, files);
   await install(python, sdks[sdk]);
-  python.runPython(`import ${MODULES[sdk]}`);
   installed.add(sdk);
   downloaded.clear();
   return python;

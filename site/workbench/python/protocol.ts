@@ -1,6 +1,7 @@
 /** What the page, the worker and site/python/workbench/browser.py say to each other. */
 import type { Language } from "../../strings";
-import type { RunEvent, Sdk } from "../types";
+import type { Part } from "../cards";
+import type { RunEvent, Sdk, Snapshot, Verdict } from "../types";
 
 export interface Download {
   url: string;
@@ -18,9 +19,6 @@ export interface Downloads {
   sdks: Record<Sdk, Download>;
 }
 
-/** Each file's bytes in base64. null stands for a folder. */
-export type Snapshot = Record<string, string | null>;
-
 export type Replies = "script" | "reader" | "provider";
 
 export interface Job {
@@ -28,29 +26,37 @@ export interface Job {
   language: Language;
   scene: number;
   replies: Replies;
-  /** The reader's edited program, or null for the unchanged file. */
-  source: string | null;
+  /** The reader's program: its name, and its text. */
+  file: string;
+  source: string;
   /** The last three have no effect on a script, which has its own. */
   arguments: string;
   model: string;
-  files: Snapshot | null;
+  files: Snapshot;
+}
+
+export interface CheckJob {
+  exercise: string;
+  language: Language;
+  source: string;
 }
 
 export interface Tool {
   name: string;
-  description?: string;
-  parameters?: { properties?: Record<string, { type?: unknown; description?: string }> };
+  description: string;
+  /** `isText` is false for a value that has to be written as JSON. */
+  fields: { name: string; description: string; isText: boolean; isRequired: boolean }[];
 }
 
 export type ReaderReply =
-  { line: string } | { text: string } | { tool: string; values: Record<string, string> };
+  { line: string } | { parts: Part[] } | { tool: string; values: Record<string, string> };
 
 /** What the running program waits for. The answer to each is in its comment. */
 export type Question =
   | { kind: "input" } // a line, or null for the end of the input
   | { kind: "reply"; tools: Tool[]; error: string } // a ReaderReply
-  | { kind: "send"; path: string; body: string } // { status, contentType }
-  | { kind: "read" }; // the next piece of the provider's reply, or "" at its end
+  | { kind: "send"; path: string; body: string; timeout: number | null } // { status, contentType }
+  | { kind: "read"; timeout: number | null }; // the next piece of the provider's reply, or "" at its end
 
 export type Answer = { kind: Question["kind"] | "shell"; value: unknown } | { kind: "stop" };
 
@@ -68,6 +74,8 @@ export interface PythonCall {
   stdin: string;
   folder: string;
   cwd: string;
+  /** What is left of the command's time limit. */
+  seconds: number | null;
   files: Snapshot;
 }
 
@@ -81,9 +89,8 @@ export interface ShellResult {
 
 export interface Outcome {
   /** Why the run was ended from outside, if it was. */
-  halted: "" | "question" | "stopped" | "flood" | "diverged" | "quote";
+  halted: "" | "question" | "stopped" | "flood" | "diverged" | "quote" | "notJson" | "mismatch";
   question: Question | ShellQuestion | null;
-  files: Snapshot;
 }
 
 /** `fraction` is how much has been downloaded. At 1, Python is starting. */
@@ -93,9 +100,11 @@ export type ToPage =
   | { type: "failed"; reason: string }
   | { type: "event"; index: number; event: RunEvent }
   | { type: "question"; question: Question }
-  | { type: "ended"; outcome: Outcome };
+  | { type: "ended"; outcome: Outcome }
+  | { type: "checked"; verdict: Verdict };
 
 export type ToWorker =
   | { type: "load"; base: string; sdk: Sdk; canSuspend: boolean }
   | { type: "run"; job: Job }
+  | { type: "check"; job: CheckJob }
   | { type: "answer"; answer: Answer };

@@ -1,6 +1,7 @@
 /** ch04's shell: just-bash, on a copy of the project's files. This runs in the worker. */
 import { Bash, defineCommand, type IFileSystem } from "just-bash/browser";
-import type { PythonCall, ShellQuestion, ShellResult, Snapshot } from "./protocol";
+import type { Snapshot } from "../types";
+import type { PythonCall, ShellQuestion, ShellResult } from "./protocol";
 
 async function snapshot(fs: IFileSystem, folder: string): Promise<Snapshot> {
   const files: Snapshot = {};
@@ -31,10 +32,13 @@ export async function runShell(
   { command, folder, files, timeout }: ShellQuestion,
   runPython: (call: PythonCall) => ShellResult,
 ): Promise<ShellResult> {
+  const started = performance.now();
+  const secondsLeft = () => timeout && timeout - (performance.now() - started) / 1000;
   const python = (name: string) =>
     defineCommand(name, async (words, { fs, cwd, stdin }) => {
       const before = await snapshot(fs, folder);
-      const done = runPython({ words, stdin: decode(stdin), folder, cwd, files: before });
+      const call = { words, stdin: decode(stdin), folder, cwd, files: before };
+      const done = runPython({ ...call, seconds: secondsLeft() });
       await restore(fs, folder, done.files);
       return { stdout: done.stdout, stderr: done.stderr, exitCode: done.status };
     });
@@ -45,5 +49,6 @@ export async function runShell(
     .exec(command, { signal, rawScript: true })
     .catch((error) => ({ stdout: "", stderr: `bash: ${error.message}\n`, exitCode: 1 }));
   const after = await snapshot(bash.fs, folder);
-  return { stdout, stderr, status: exitCode, files: after, timedOut: signal?.aborted ?? false };
+  const timedOut = signal?.aborted || (secondsLeft() ?? 1) <= 0;
+  return { stdout, stderr, status: exitCode, files: after, timedOut };
 }

@@ -51,9 +51,13 @@ async function run(job: Job): Promise<Outcome> {
 async function handle(message: ToWorker): Promise<void> {
   if (message.type === "answer") return giveAnswer(message.answer);
   if (message.type === "run") return post({ type: "ended", outcome: await run(message.job) });
+  if (message.type === "check") {
+    const verdict = python.pyimport("workbench.browser").check(JSON.stringify(message.job));
+    return post({ type: "checked", verdict: JSON.parse(verdict) });
+  }
   const report = (fraction: number) => post({ type: "progress", fraction });
   python = await loadPython(message.base, message.sdk, report);
-  python.pyimport("workbench.browser");
+  python.pyimport("workbench.browser").warm_up(message.sdk);
   canSuspend = message.canSuspend;
   post({ type: "ready" });
 }

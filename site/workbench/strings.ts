@@ -1,0 +1,298 @@
+/** The workbench's words: English, then Chinese. ../strings.ts has the rest of the site's. */
+export const WORKBENCH_STRINGS = {
+  // The frame
+  workbench: ["Workbench", "工作台"],
+  enlarge: ["Keep the workbench open", "展开工作台"],
+  lesson: ["Lesson", "正文"],
+  backToLesson: ["Back to the lesson", "回到正文"],
+  loading: ["Loading…", "正在加载…"],
+  lessonFailed: ["The workbench could not be downloaded.", "工作台没能下载下来。"],
+  tryAgain: ["Try again", "重试"],
+  whoReplies: ["Who replies?", "谁来回复？"],
+  script: ["The demo", "演示脚本"],
+  reader: ["Me", "我自己"],
+  provider: ["My provider", "我的服务商"],
+  scriptHelp: [
+    "We wrote the replies. Step through the run, forwards or back.",
+    "回复是事先写好的。可以一步一步看，也可以后退。",
+  ],
+  readerHelp: [
+    "You are the model: you get each request, and write the reply.",
+    "你来当模型：程序把请求发给你，由你写回复。",
+  ],
+  providerHelp: [
+    "A real model replies, with your own key.",
+    "填上自己的密钥，由真正的模型来回复。",
+  ],
+  scripted: ["Scripted", "脚本回复"],
+  onlyRecorded: ["a recording, not your program", "这是录像，不是你的程序"],
+  runYourEdit: [
+    "You have changed the program. Press Run to try it with the demo's replies.",
+    "程序已经改过了。点“运行”，用演示脚本的回复试一试。",
+  ],
+  needsMachine: [
+    "This program starts other programs, which a browser cannot do. You can watch its demo here. To run it, use a terminal: python -m agent_tutor play {name}",
+    "这个程序要启动别的程序，浏览器做不到，所以在这里只能看演示。想运行它，请在终端里输入：python -m agent_tutor play --lang zh {name}",
+  ],
+  askToStop: ["A run is still going on. Stop it?", "还有一次运行没有结束。要停止它吗？"],
+  askToStartFresh: [
+    "This step starts from a fresh copy of the sample project. The files that earlier runs changed will be reset, but your code stays. Go on?",
+    "这一步要从一份全新的示例项目开始。之前运行时改过的文件会被还原，你的代码不受影响。要继续吗？",
+  ],
+  askToResetFiles: ["Undo all changes to the project's files?", "要撤销对项目文件的全部改动吗？"],
+  scene: ["Demo", "演示"],
+  emulatedShell: [
+    "The shell here is emulated. It has python and the common file commands, but no git, pip or network.",
+    "这里的 shell 是模拟的：可以用 python 和常见的文件命令，没有 git、pip，也不能联网。",
+  ],
+
+  // Stepping
+  play: ["Play", "播放"],
+  pause: ["Pause", "暂停"],
+  stepBack: ["Step back", "后退"],
+  stepForward: ["Step forward", "前进"],
+  position: ["Place in the run", "运行进度"],
+  actorUser: ["User", "用户"],
+  actorProgram: ["Program", "程序"],
+  actorModel: ["Model", "模型"],
+  actorTool: ["Tool", "工具"],
+  stepNone: ["The program has not started yet.", "程序还没有启动。"],
+  stepStart: ["The program starts.", "程序启动。"],
+  stepAgain: ["The program starts again: {title}", "程序再次启动：{title}"],
+  stepFirstRequest: [
+    "Request 1 sends the list of messages to the model.",
+    "第 1 次请求：把消息列表发给模型。",
+  ],
+  stepRequest: [
+    "Request {number} sends all of request {earlier} again: {count} messages, {fresh} of them new.",
+    "第 {number} 次请求：第 {earlier} 次的内容全部重发，共 {count} 条消息，其中 {fresh} 条是新的。",
+  ],
+  stepShrank: [
+    "Request {number}: the history has shrunk. The program cut or removed {gone} of the messages in request {earlier}.",
+    "第 {number} 次请求：对话历史变短了。第 {earlier} 次的消息里，有 {gone} 条被程序缩短或删掉。",
+  ],
+  stepChanged: [
+    "Request {number}: the program has changed or moved messages of request {earlier}.",
+    "第 {number} 次请求：第 {earlier} 次的消息被程序改写或挪动过。",
+  ],
+  stepNewList: [
+    "Request {number} sends a separate list. It continues no earlier request.",
+    "第 {number} 次请求：发的是另一个列表，不接着之前的任何一次请求。",
+  ],
+  stepToolList: [
+    "Request {number} comes from the tool {tool}, with a list of its own.",
+    "第 {number} 次请求：由 {tool} 工具发出，用的是它自己的消息列表。",
+  ],
+  stepCall: [
+    "The model asks for {tools}. Nothing has run yet.",
+    "模型要求调用 {tools}。这时还什么都没有执行。",
+  ],
+  stepText: ["The model replies with text.", "模型回复了一段文字。"],
+  stepStream: ["The reply starts to arrive, in pieces.", "回复开始一段一段地传回来。"],
+  stepRefused: [
+    "The request is refused, with status {status}.",
+    "请求被拒绝了，状态码是 {status}。",
+  ],
+  stepTool: ["The program runs the function {name}.", "程序执行 {name} 函数。"],
+  stepResult: ["{name} returns its result to the program.", "{name} 把结果返回给程序。"],
+  stepToolFailed: ["{name} raises an exception.", "{name} 抛出了异常。"],
+  stepCrashed: [
+    "The program stopped with an error in line {line}.",
+    "程序在第 {line} 行出错，停止了。",
+  ],
+  stepMismatch: ["The script has no reply for this request.", "脚本里没有这个请求的回复。"],
+  stepWait: ["The program waits for the user to type.", "程序在等用户输入。"],
+  stepInput: ["The user types a line.", "用户输入了一行。"],
+  stepPrint: ["The program prints for the user.", "程序把内容打印给用户。"],
+  stepEnd: ["The program has ended.", "程序结束了。"],
+  stepFailed: [
+    "The program has failed, with exit status {status}.",
+    "程序失败了，退出码是 {status}。",
+  ],
+
+  // The panes
+  code: ["Code", "代码"],
+  messages: ["Messages", "消息"],
+  output: ["Output", "输出"],
+  files: ["Files", "文件"],
+  panes: ["What to show", "显示内容"],
+  edited: ["edited", "已修改"],
+  saved: ["edit saved", "修改已保存"],
+  yourProgram: ["Your program", "你的程序"],
+  insideTool: ["inside {tool}", "来自 {tool}"],
+  rawJson: ["Raw JSON", "原始 JSON"],
+  noRequest: ["No request has been sent yet.", "还没有发出请求。"],
+  isNew: ["new", "新"],
+  sentBefore: ["again", "重发"],
+  toolsOffered: ["tools:", "工具："],
+  noTools: ["none", "无"],
+  replyLabel: ["The reply", "模型的回复"],
+  requestNumber: ["Request {number}", "第 {number} 次请求"],
+  showAll: ["Show all", "展开"],
+  showLess: ["Show less", "收起"],
+  fileChanged: ["changed", "已改动"],
+  fileDeleted: ["deleted", "已删除"],
+  notText: [
+    "This file is not text, or is too long to show.",
+    "这个文件不是文本，或者太长，无法显示。",
+  ],
+  resetFiles: ["Reset the files", "还原文件"],
+
+  // Running
+  run: ["Run", "运行"],
+  runAgain: ["Run again", "再运行一次"],
+  stop: ["Stop", "停止"],
+  stopped: ["You stopped the program.", "你停止了程序。"],
+  arguments: ["The program's arguments", "程序的命令行参数"],
+  argumentsHint: ["with no arguments, it asks you", "不带参数时，程序会等你提问"],
+  resetCode: ["Reset", "还原代码"],
+  undoReset: ["Undo the reset", "撤销还原"],
+  notKept: [
+    "This browser does not let the page save your edits and progress. They last until you reload or leave, so download your work first.",
+    "这个浏览器不允许网页保存你的修改和进度，刷新或离开后就没有了，请先下载。",
+  ],
+  gotIt: ["OK", "知道了"],
+  running: ["The program is running…", "程序正在运行…"],
+  waitingForReply: ["Waiting for the reply…", "正在等回复…"],
+  secondsWaited: ["{seconds} s", "{seconds} 秒"],
+  download: ["Download", "下载"],
+  editorKeys: [
+    "Ctrl+Enter runs. Esc, then Tab, leaves the editor.",
+    "Ctrl+Enter 运行；先按 Esc 再按 Tab 离开编辑器。",
+  ],
+  downloading: ["Downloading Python: {percent}%", "正在下载 Python：{percent}%"],
+  starting: ["Starting Python…", "正在启动 Python…"],
+  loadingHelp: [
+    "The program runs in your browser. The first start takes a little while.",
+    "程序会在你的浏览器里运行，第一次启动需要等一会儿。",
+  ],
+  loadFailed: [
+    "Python could not be loaded. Check your connection, and try again.",
+    "Python 没能加载。请检查网络，然后重试。",
+  ],
+  pythonCrashed: [
+    "Python itself has stopped. The next run starts a new one.",
+    "Python 本身出错退出了。再次运行时会重新启动它。",
+  ],
+  haltFlood: [
+    "The program was stopped, because it did more than this page can show. Is there an endless loop?",
+    "程序产生的内容太多，页面显示不下，已经停止。是不是写了死循环？",
+  ],
+  haltDiverged: [
+    "This browser cannot pause Python, so the program is run again after each answer. This time it took another path. Avoid random choices, or use a newer browser.",
+    "这个浏览器不能暂停 Python，所以每次输入后都会从头重跑程序，而这一次它走了另一条路径。请不要使用随机分支，或者换用较新的浏览器。",
+  ],
+  haltQuote: ["A quote in the arguments is not closed.", "命令行参数里有一个引号没有闭合。"],
+  scriptProblems: ["The demo's script does not fit this run:", "演示脚本和这次运行对不上："],
+  scriptProblemsHelp: [
+    "No provider has refused anything. The script only has replies for the original program. Choose Me to write the replies yourself.",
+    "这不是服务商拒绝了请求，只是脚本里的回复是按原来的程序写的。选“我自己”，就可以自己写回复。",
+  ],
+
+  // The reader's turn
+  youAreModel: ["You are the model. What do you reply?", "现在你是模型。你要怎么回复？"],
+  youAreUser: ["You are the user. The program asks:", "现在你是用户。程序在问："],
+  howToReply: ["How to reply", "回复方式"],
+  callTool: ["Call a tool", "调用工具"],
+  giveText: ["Reply with text", "回复文字"],
+  typeIt: ["Type a line", "输入一行"],
+  typeHint: ["an answer, or: read_file README.md", "一句回答，或者 read_file README.md"],
+  jsonHint: ['JSON, such as 3 or ["a", "b"]', '写成 JSON，如 3 或 ["a", "b"]'],
+  suggestion: ["Not sure? Send the demo's reply", "不知道写什么？发送演示里的回复"],
+  youAreStaff: ["You are the shop's staff. What do you decide?", "现在你是店员。你怎么决定？"],
+  approve: ["Approve", "批准"],
+  tool: ["Tool", "工具"],
+  yourText: ["Your reply", "你的回复"],
+  yourLine: ["Your line", "你的输入"],
+  send: ["Send", "发送"],
+  allow: ["Allow", "允许"],
+  deny: ["Deny", "拒绝"],
+
+  // The reader's provider
+  providerUrl: ["Base URL", "接口地址"],
+  providerKey: ["API key", "密钥"],
+  providerModel: ["Model", "模型名称"],
+  connect: ["Run with this provider", "连接并运行"],
+  providerPromise: [
+    "The key stays in this page's memory, and is sent only to this URL. A reload forgets it. Your provider may charge for each request.",
+    "密钥只留在这个页面的内存里，只会发往上面的地址，刷新后就会清除。服务商可能按请求收费。",
+  ],
+  providerIncomplete: [
+    "Fill in the URL, the key and the model.",
+    "请把接口地址、密钥和模型名称都填上。",
+  ],
+  providerBadUrl: [
+    "The URL must start with https:// or http://, and hold no spaces, ? or #.",
+    "接口地址要以 https:// 或 http:// 开头，里面不能有空格、? 或 #。",
+  ],
+  providerLongUrl: [
+    "Give only the base URL. The program adds the last part, such as /chat/completions.",
+    "只填基础地址就行，/chat/completions 这样的结尾由程序自己加上。",
+  ],
+  providerBadKey: [
+    "The key holds a space or a character that keys do not have. Copy it again.",
+    "密钥里混进了空格或其他不该有的字符，请重新复制。",
+  ],
+  providerUnreachable: [
+    "The browser got no reply that it may read. Check the URL and your connection. If they are right, the cause is probably CORS: a web page may only call a server that allows it, and many providers do not. For a local server, allow this site's address (in Ollama, with OLLAMA_ORIGINS). Otherwise run the program in a terminal, where CORS does not apply. The request was not sent again.",
+    "浏览器没有收到可以读取的回复。请先检查接口地址和网络。如果都没问题，多半是跨域限制（CORS）：只有服务商允许，网页才能调用它的接口，而很多服务商并不允许。本地服务可以把本站地址加入允许列表（Ollama 用 OLLAMA_ORIGINS）；其他情况请在终端里运行程序，终端不受这个限制。这次请求没有重发。",
+  ],
+  providerBrokeOff: [
+    "The connection broke in the middle of the reply. The request was not sent again.",
+    "回复传到一半，连接断开了。这次请求没有重发。",
+  ],
+  providerTimedOut: [
+    "The provider sent nothing for {seconds} seconds, which is the program's limit. The request was not sent again.",
+    "服务商 {seconds} 秒都没有回应，到了程序设的时限。这次请求没有重发。",
+  ],
+  providerNotJson: [
+    "The server's reply is not JSON, so this URL is probably a web page and not the API. Many base URLs end in /v1.",
+    "服务器的回复不是 JSON，这个地址多半是网页，而不是接口。很多接口地址以 /v1 结尾。",
+  ],
+
+  // The lesson's steps
+  stepsHaveButtons: [
+    "The buttons in the lesson set the workbench up for each step.",
+    "正文里每一步都有按钮，点一下，工作台就会准备好。",
+  ],
+  demoStep: ["Watch the demo", "看演示"],
+  playStep: ["Run it, and be the model", "运行，你来当模型"],
+  runStep: ["Set it up for my provider", "用我的服务商来运行"],
+  copyStep: ["Open the copy {file}", "打开副本 {file}"],
+  changesStep: ["See what has changed", "看看改了什么"],
+  checkStep: ["Load the exercise", "加载练习"],
+  orInTerminal: ["Or in a terminal", "也可以在终端里运行"],
+  onlyInTerminal: [
+    "This step needs a terminal on your computer.",
+    "这一步要在自己电脑的终端里做。",
+  ],
+  theCommand: ["The command", "命令"],
+
+  // Exercises and progress
+  editFile: ["Edit {file}", "编辑 {file}"],
+  check: ["Check", "检查"],
+  checking: ["Checking…", "正在检查…"],
+  right: ["Right.", "做对了。"],
+  notYet: ["Not yet.", "还不对。"],
+  expected: ["Expected: ", "应该："],
+  happened: ["What happened: ", "实际："],
+  advice: ["Try this: ", "试试："],
+  screen: ["What the program printed", "程序的输出"],
+  onlyChecked: [
+    "This file is not run by itself. Press Check.",
+    "这个文件不能单独运行，请点“检查”。",
+  ],
+  solved: ["solved", "已完成"],
+  changedSinceCheck: [
+    "You have changed the code since this check.",
+    "这次检查之后，你又改过代码。",
+  ],
+  checkStuck: [
+    "The check did not end, and was stopped. Does your code wait or compute for ever?",
+    "检查一直没有结束，已经停止。你的代码是不是在一直等待或计算？",
+  ],
+  yourProgress: ["Your progress", "学习进度"],
+  exercisesSolved: ["{solved} of {total} exercises solved", "练习：已完成 {solved} / {total}"],
+  downloadAll: ["Download all my work", "下载我的全部代码"],
+  continueWith: ["Continue with {name}", "继续学习 {name}"],
+} satisfies Record<string, [string, string]>;
