@@ -26,15 +26,9 @@ FIXED_DATE = datetime(2026, 1, 1, tzinfo=timezone.utc)  # so that a rerun change
 AREAS = {
     "demos": ["agent_tutor/demos/scenes.py"],
     "extras": [
-        "agent_tutor/demos/compaction.py",
-        "agent_tutor/demos/streaming.py",
-        "agent_tutor/demos/mcp.py",
-    ],
-    "apis": ["agent_tutor/demos/responses.py", "agent_tutor/demos/anthropic.py"],
-    "work": [
-        "agent_tutor/demos/support.py",
-        "agent_tutor/demos/testing.py",
-        "agent_tutor/demos/subagent.py",
+        f"agent_tutor/{folder}/{name}.py"
+        for name in "anthropic compaction mcp responses streaming subagent support testing".split()
+        for folder in ["demos", "exercises/lessons"]
     ],
     "design": [
         "agent_tutor/demos/structured.py",
@@ -56,6 +50,7 @@ AREAS = {
         "agent_tutor/exercises/*.py",
         "agent_tutor/exercises/lessons/ch0*.py",
         "agent_tutor/commands/check*.py",
+        "agent_tutor/inprocess/*.py",
     ],
     "commands": [
         "agent_tutor/__main__.py",

@@ -2,7 +2,7 @@
 
     _("There is no file {name}.").format(name=name)
 
-`python -m scripts.translate` keeps the catalogs in agent_tutor/locale up to date.
+`python -m scripts.translate` keeps the catalogs in locale/ up to date.
 """
 
 import functools

@@ -33,9 +33,8 @@ def each(pages):
     return pytest.mark.parametrize("page", pages, ids=[str(p.relative_to(ROOT)) for p in pages])
 
 
-def blocks(page, *languages, hints=True):
+def blocks(page, *languages):
     text = page.read_text("utf-8")
-    text = text if hints else re.sub(r"(?s)<details>.*?</details>", "", text)
     found = [(kind, re.sub(f"(?m)^{pad}", "", body)) for pad, kind, body in BLOCK.findall(text)]
     return [body for kind, body in found if kind in languages]
 
@@ -61,10 +60,3 @@ def bare(code, strings=True):
 
     lines = [line.strip() for line in PIECE.sub(keep, code).splitlines()]
     return "\n".join(line for line in lines if line)
-
-
-def is_quoted_from(quote, source):
-    """Whether the source has the quote's whole lines, in order. A line of `...` is a gap."""
-    parts = [part.strip("\n") for part in re.split(r"(?m)^\.\.\.$", bare(quote))]
-    pattern = r"\n(?:.*\n)*?".join(re.escape(part) for part in parts if part)
-    return bool(pattern and re.search(f"(?m)^{pattern}$", bare(source)))

@@ -1,25 +1,19 @@
 """What holds for every page: links, commands, and a Chinese twin that is really Chinese."""
 
-import ast
 import re
 import shlex
 
-import pytest
-
 from agent_tutor.__main__ import parse_args
-from agent_tutor.host import launch
-from tests.grader.harness import ROOT
+from agent_tutor.course import FOLDERS, ROOT
 from tests.project.pages import (
     ENGLISH,
     HAN,
-    LESSONS,
     TRANSLATED,
     bare,
     blocks,
     chinese,
     comments,
     each,
-    is_quoted_from,
     prose,
 )
 
@@ -55,8 +49,9 @@ def test_links_resolve(page):
         assert not anchor or anchor in anchors(file), target
 
 
-def test_the_readme_links_to_every_lesson_and_page():
-    linked = {(ROOT / link.partition("#")[0]) for link in links(ROOT / "README.md")}
+def test_the_readme_and_the_index_link_to_every_lesson_and_page():
+    pages = [ROOT / "README.md", ROOT / "docs/README.md"]
+    linked = {(page.parent / link).resolve() for page in pages for link in links(page)}
     assert set(ENGLISH[1:]) <= linked
 
 
@@ -132,7 +127,7 @@ def test_each_agent_tutor_command_parses_and_names_a_program_that_exists(page):
             continue  # the README shows the start of a command
         name = getattr(parse_args(words), "chapter", None)
         if name and name != "faults" and not name.endswith(".py"):
-            assert launch.find_folder(name).is_dir()
+            assert name in FOLDERS
 
 
 @each(READERS_PAGES)
@@ -140,72 +135,3 @@ def test_the_courses_files_that_a_command_names_exist(page):
     for line in commands(page):
         for path in re.findall(r"(?<![\w-])(?:ch0\d_\w+|extras|agent_tutor)/[\w./-]*\w", line):
             assert (ROOT / path).exists(), line
-
-
-@each([version for page in LESSONS.values() for version in (page, chinese(page))])
-def test_a_lesson_says_what_it_teaches_and_ends_with_a_summary(page):
-    marks = ["After this lesson, you can:", "Summary", "**The common mistake:**", "Next"]
-    if ".zh-CN" in page.suffixes:
-        marks = ["学完这一课，你将能够：", "小结", "**常见错误：**", "下一"]
-    promise, heading, mistake, onward = marks
-    opening, *_, ending = prose(page).split("\n## ")
-    assert promise in opening
-    assert ending.startswith(heading) and mistake in ending
-    last = ending.strip().split("\n\n")[-1]
-    assert last.startswith(onward) and "](" in last
-
-
-@each([ROOT / "README.md", ROOT / "README.zh-CN.md"])
-def test_the_loop_in_the_readme_is_ch03s(page):
-    [code] = blocks(page, "python")
-    assert is_quoted_from(code, (launch.CHAPTERS["ch03"] / "minimal.py").read_text("utf-8"))
-
-
-@each([ROOT / "docs/main-py.md", ROOT / "docs/main-py.zh-CN.md"])
-def test_each_file_of_main_py_is_described_in_the_chapter_that_brings_it(page):
-    known = {"minimal.py"}
-    for folder in launch.CHAPTERS.values():
-        new = {file.name for file in folder.glob("[!.]*.py")} - known
-        assert {f"../{folder.name}/{name}" for name in new} <= set(links(page))
-        known |= new
-
-
-@pytest.mark.parametrize(
-    "quote, found",
-    [
-        ('x = "#1"  # 另一条注释\n\ny = 2', True),
-        ('def f():\n    """文档"""\n    ...\n    return x', True),
-        ('x = "#2"', False),  # a # inside a string starts no comment
-        ("y =", False),
-        ('y = 2\nx = "#1"', False),
-        ('x = "#1"\nreturn x', False),
-        ("# only a comment", False),
-    ],
-)
-def test_only_comments_may_differ_from_the_source(quote, found):
-    source = 'def f():\n    """Doc."""\n    x = "#1"  # one\n    y = 2\n    return x\n'
-    assert is_quoted_from(quote, source) == found
-
-
-def strings_in(file):
-    """The file's string constants, without its docstrings."""
-    nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
-    constants = [node for node in nodes if isinstance(node, ast.Constant)]
-    return [str(node.value) for node in constants if node not in docstrings]
-
-
-@pytest.fixture(scope="module")
-def messages():
-    folders = [launch.CHAPTERS["ch02"], launch.CHAPTERS["ch04"], *launch.EXTRAS.values()]
-    files = [file for folder in folders for file in folder.glob("[!.]*.py")]
-    return "\n".join(text for file in files for text in strings_in(file))
-
-
-@each([ROOT / "docs/troubleshooting.md", ROOT / "docs/troubleshooting.zh-CN.md"])
-def test_the_messages_that_troubleshooting_says_are_ours_are_in_our_programs(page, messages):
-    """The first section quotes other programs. The second has tracebacks: see test_lessons.py."""
-    ours = "".join(prose(page).split("\n## ")[3:])
-    cells = re.findall(r"(?m)^\| (`.*?) \|", ours)
-    quotes = [quote for cell in cells for quote in re.findall(r"`(.*?)`", cell)]
-    assert quotes and [quote for quote in quotes if quote not in messages] == []

@@ -12,7 +12,7 @@ import tracemalloc
 
 import pytest
 
-from agent_tutor.host.launch import CHAPTERS
+from agent_tutor.course import CHAPTERS
 from agent_tutor.host.server import KEY
 from agent_tutor.model.response import refusal
 from agent_tutor.model.script import call, say

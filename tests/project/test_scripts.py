@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from agent_tutor.course import ROOT
 from scripts import check_types
-from tests.grader.harness import ROOT
 
 
 def test_mypy_sees_a_fault_between_two_files_of_a_new_extra(tmp_path, monkeypatch, capfd):

@@ -34,8 +34,8 @@ def test_a_new_message_is_noticed(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "language"), [("zh", "zh"), ("ZH-cn", "zh"), ("zh_CN.UTF-8", "zh"), ("", "en")]
+    ("name", "meant"), [("zh", "zh"), ("ZH-cn", "zh"), ("zh_CN.UTF-8", "zh"), ("", "en")]
 )
-def test_the_language_may_be_written_as_a_locale(name, language, monkeypatch):
+def test_the_language_may_be_written_as_a_locale(name, meant, monkeypatch):
     monkeypatch.setenv(language.SETTING, name)
-    assert language.current() == language
+    assert language.current() == meant

@@ -41,7 +41,7 @@ def test_without_bash_the_demo_says_so_and_still_edits(tutor, quick_chapters, mo
     assert "No bash was found" in tutor("demo", "ch04").out
 
 
-def test_the_server_traces_and_shows_the_wire(tutor, quick_chapters, tmp_path):
+def test_the_server_traces_and_shows_the_wire(tutor, tmp_path):
     out = tutor("demo", "ch02", "-v", "--trace", "t.jsonl").out
     assert '"tool_call_id": "call_1"' in out
     assert len((tmp_path / "t.jsonl").read_bytes().splitlines()) == 2

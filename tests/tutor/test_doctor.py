@@ -91,7 +91,7 @@ def test_the_quirks_know_alibabas_workspace_hosts_and_ollamas_window(url, fact):
 def test_the_table_lines_up_in_chinese(doctor, monkeypatch):
     monkeypatch.setenv("AGENT_TUTOR_LANG", "zh")
     out = doctor([refusal("Pay up.", 402)])
-    assert "\n失败  对话               http" in out and "\n      解决办法：         请给" in out
+    assert "\n失败  对话               HTTP 402" in out and "\n      解决办法：         请给" in out
 
 
 def test_nothing_of_the_project_is_imported(spawn, tmp_path):
