@@ -8,7 +8,7 @@ from agent_kit.redact import Secrets
 
 @dataclass(frozen=True)
 class Event:
-    """One thing that happened. docs/kit.md lists the kinds."""
+    """One thing that happened. docs/kit-reference.md lists the kinds."""
 
     kind: str  # such as "call" or "result"
     text: str  # for a person to read. Secrets are masked.

@@ -5,7 +5,7 @@ do, and the executor checks the answer as it checks any other arguments.
 """
 
 from agent_kit.provider.reply import NoAnswer, Reply
-from agent_kit.tools.table import JSON, BadTable, NotApplicable
+from agent_kit.tools.table import JSON, BadTable, NotApplicable, is_schema
 
 NAME = "final_answer"
 REMINDER = f"A program reads your answer. Give it by calling {NAME}, and not as text."
@@ -16,8 +16,8 @@ class Output:
     """The answer to one question. `data` is None until the model has given a valid one."""
 
     def __init__(self, schema: JSON) -> None:
-        if not isinstance(schema, dict) or schema.get("type", "object") != "object":
-            raise BadTable('output= must be the schema of an object, such as takes({"a": ...}).')
+        if not is_schema(schema) or schema.get("type", "object") != "object":
+            raise BadTable("output= must be the schema of an object, such as takes() makes.")
         self.data: JSON | None = None
         self._schema = schema
         self._tries = 0

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterable
 
-_NAME_OF_A_KEY = re.compile(r"API_?KEY$|ADMIN_KEY$|AUTH_TOKEN$", re.IGNORECASE)
+SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD", "HEADERS")  # how such a variable's name ends
 _LOGIN_IN_URL = re.compile(r"//([^/]*)@")  # the me:password in https://me:password@host
 _SHORTEST_KEY = 8  # characters. To mask a shorter key would damage ordinary text.
-_LONG_KEY = 20  # characters. A provider's key has at least this many.
+_LONG_KEY = 12  # characters. A key with this many is always masked.
 _COUNTING = "01234567890123456789"
 
 
@@ -26,7 +26,7 @@ class Secrets:
 
     def _add(self, name: str, value: str) -> None:
         mask = f"[REDACTED:{name}]"
-        if _NAME_OF_A_KEY.search(name) and not _is_placeholder(value):
+        if name.upper().endswith(SECRET_NAMES) and not _is_placeholder(value):
             self._masks.setdefault(value, mask)
             self._masks.setdefault(json.dumps(value)[1:-1], mask)  # JSON escapes each " and \
         if name.endswith("_BASE_URL"):
@@ -83,7 +83,7 @@ def _is_placeholder(key: str) -> bool:
 
     Such a key is no secret, and the same characters also appear in ordinary files.
     """
-    if len(key) < _SHORTEST_KEY or " " in key or is_example_key(key):
+    if len(key) < _SHORTEST_KEY or is_example_key(key):
         return True
     if len(key) >= _LONG_KEY:
         return False
@@ -91,4 +91,4 @@ def _is_placeholder(key: str) -> bool:
         counts = key in _COUNTING or key[::-1] in _COUNTING  # 12345678 or 87654321
         repeats = len(set(key)) == 1  # 88888888
         return counts or repeats
-    return bool(re.fullmatch(r"[a-z_-]+|[A-Z_-]+", key))  # only words
+    return bool(re.fullmatch(r"[a-z _-]+|[A-Z _-]+", key))  # only words

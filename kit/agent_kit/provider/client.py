@@ -93,7 +93,7 @@ class Model:
         import openai
 
         # This is the create() call of the chapters, with two differences:
-        # - with_raw_response gives us the body as it came. Real replies may not fit the SDK's types.
+        # - with_raw_response gives the body as it came. Real replies may not fit the SDK's types.
         # - The SDK inspects every message in `messages`, which is slow for a long history. It
         #   sends `extra_body` as it is, and those fields win. So the real messages go in there.
         create = self.client.chat.completions.with_raw_response.create

@@ -40,7 +40,7 @@ def _for_json(value: Any) -> object:
 def for_the_model(text: str, secrets: Secrets) -> str:
     """The text with secrets masked, and then cut. In the other order, half a key could stay."""
     masked = secrets.hide(text)
-    notice = _MASK_NOTICE if masked != text else ""
+    notice = _MASK_NOTICE if secrets.mask_in(masked) else ""  # a tool may have masked it too
     return clip(masked, MAX_RESULT - len(notice)) + notice
 
 

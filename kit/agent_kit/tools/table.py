@@ -12,6 +12,7 @@ schema. The function stays here.
     }
 """
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -129,10 +130,19 @@ def _expected_instead(key: str, value: Any) -> str:
         return "a function, without () after its name,"
     if key == "description" and not isinstance(value, str):
         return "text"
-    if key == "parameters" and not isinstance(value, dict):
-        return "a schema, such as takes({}),"
+    if key == "parameters" and not is_schema(value):
+        return 'a schema, such as takes({"city": {"type": "string"}}),'
     if key in _SWITCHES and not isinstance(value, bool):
         return "True or False"
     if key == "timeout" and not (type(value) in (int, float) and 0 < value <= 86_400):
         return "a number of seconds, above 0 and up to a day,"
     return ""
+
+
+def is_schema(value: Any) -> bool:
+    """False for the usual slips, such as takes({"city": str}) and takes({"city": "string"})."""
+    try:
+        json.dumps(value)
+        return all(isinstance(rule, dict | bool) for rule in value.get("properties", {}).values())
+    except (TypeError, AttributeError):
+        return False
