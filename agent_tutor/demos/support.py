@@ -17,10 +17,10 @@ def _who_is_asking() -> list[Scene]:
         question,
         [
             call("read_file", path="orders/bo.txt"),
-            hear("10 pancakes"),
+            hear("80"),
             say(_("Order 3 is 10 pancakes, for 80.")),
         ],
-        files={"orders/bo.txt": "order 3: 10 pancakes, 80\n"},
+        files={"orders/bo.txt": _("order 3: 10 pancakes, 80") + "\n"},
     )
     fixed = Scene(
         "support",
@@ -28,7 +28,7 @@ def _who_is_asking() -> list[Scene]:
         question,
         [
             call("get_order", order_id=3),
-            hear("no order 3"),
+            hear("Error: LookupError"),
             say(_("I cannot find order 3 in your account.")),
         ],
         flags=["--customer", "ana"],
@@ -39,12 +39,12 @@ def _who_is_asking() -> list[Scene]:
 def _approval_is_a_pause() -> list[Scene]:
     accident = Scene(
         "ch04",
-        _("accident 2: nobody is at the keyboard, and that counts as a no"),
+        _("accident 2: nobody is at the keyboard, so nobody can say yes"),
         _("Refund order 1."),
         [
             call("write_file", path="refunds.txt", content="order 1: 24\n"),
             hear("Error:"),
-            say(_("The refund was turned down.")),
+            say(_("I could not make the refund.")),
         ],
     )
     both = calls(
@@ -62,7 +62,7 @@ def _approval_is_a_pause() -> list[Scene]:
         "support",
         _("another process says no to the second call"),
         None,
-        [hear("said no"), say(_("Order 1 is refunded. The staff did not approve order 2."))],
+        [hear("Error:"), say(_("Order 1 is refunded. The staff did not approve order 2."))],
         flags=["--deny", "1-4"],
     )
     fixed = Scene(
@@ -101,7 +101,7 @@ def _only_once() -> list[Scene]:
         "support",
         _("the money is paid, and then a request fails"),
         None,
-        [hear("Refunded 8"), busy],
+        [hear("8"), busy],
         flags=approve,
         status=1,
     )

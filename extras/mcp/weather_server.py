@@ -51,7 +51,8 @@ def handle(method: str, params: dict) -> dict:
 
 
 if __name__ == "__main__":
-    for line in sys.stdin.buffer:  # it ends when the client closes our input
+    sys.stdin.reconfigure(encoding="utf-8", errors="replace")  # MCP is always in UTF-8
+    for line in sys.stdin:  # it ends when the client closes our input
         try:
             request = json.loads(line)
             if "id" not in request:  # a message without an id is a notification: no reply
