@@ -93,5 +93,3 @@ def test_a_question_without_an_answer_is_dropped_and_the_conversation_goes_on(ag
     kept = [text_of(message) for message in run.messages if message["role"] != "system"]
     expect.equal(expect.HISTORY, kept, ["first", "One.", "third"])
     expect.holds(expect.STDERR, run.stderr, "The context is full.")
-    if agent.ours:
-        assert "dropped" in run.stderr

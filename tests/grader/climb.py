@@ -10,7 +10,7 @@ import pytest
 
 from agent_tutor.language import _
 from tests.grader import ladder
-from tests.grader.workers import Here, Workers
+from tests.grader.workers import Here, Workers, show
 
 TESTS_PER_WORKER = 10  # for fewer, a worker takes longer to start than it saves
 SILENCE = 7  # seconds without output, before we say what we are waiting for
@@ -63,17 +63,14 @@ class Climb:
     def keep_the_runner_busy(self):
         while self.runner.is_free() and self.begun < len(self.items):
             if not self.is_needless(self.begun):
-                self.runner.begin(self.begun)
+                self.runner.begin([self.begun])
             self.begun += 1
 
     def report(self, index, reports):
         item = self.items[index]
         if index == 0 or ladder.stage_of(item) != ladder.stage_of(self.items[index - 1]):
             self.start_a_line(ladder.stage_of(item))
-        item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-        for report in reports or [not_run(item)]:
-            item.ihook.pytest_runtest_logreport(report=report)
-        item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+        show(item, reports or [not_run(item)])
 
     def start_a_line(self, stage):
         """pytest would start one for each file, and the ladder goes to and fro between files."""

@@ -9,23 +9,28 @@ import sys
 import tempfile
 from unittest import mock
 
+# For each folder, its packages. The kit's holds no state, and to import it is half of a run.
+loaded_before = {}
+
+
+def unload(names):
+    found = [name for name in sys.modules if name.partition(".")[0] in names]
+    return {name: sys.modules.pop(name) for name in found}
+
 
 @contextlib.contextmanager
 def importable(folder):
-    """Programs may share their modules' names, so each use starts and ends with none loaded."""
-    names = {path.stem for path in folder.glob("*.py")}
-    names |= {path.parent.name for path in folder.glob("*/__init__.py")}
-
-    def unload():
-        ours = [name for name in sys.modules if name.partition(".")[0] in names]
-        return {name: sys.modules.pop(name) for name in ours}
-
-    others = unload()
+    """Programs may share their modules' names, so each one sees only its own."""
+    modules = {path.stem for path in folder.glob("*.py")}
+    packages = {path.parent.name for path in folder.glob("*/__init__.py")}
+    others = unload(modules | packages)
+    sys.modules.update(loaded_before.get(folder, {}))
     with mock.patch.object(sys, "path", [str(folder), *sys.path]):
         try:
             yield
         finally:
-            unload()
+            loaded_before[folder] = unload(packages)
+            unload(modules)
             sys.modules.update(others)
 
 

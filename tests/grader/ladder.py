@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from agent_tutor import language
-from agent_tutor.host.launch import CHAPTERS
+from agent_tutor.course import CHAPTERS
 from agent_tutor.language import N_, _
 from tests.grader.order import ORDER
 
@@ -40,10 +40,11 @@ def chapters_of(node):
 
 
 def our_programs_for(node):
-    """The chapters are held to `core`. The kit is held to all that holds in the last chapter."""
+    """The chapters are held to `core`. The kit is held to ch04's `core`, and to all the rest."""
     chapters = chapters_of(node)
-    kit = ["kit"] if "ch04" in chapters else []
-    return chapters + kit if node.get_closest_marker("core") else kit
+    if not node.get_closest_marker("core"):
+        return ["kit"]
+    return [*chapters, "kit"] if "ch04" in chapters else chapters
 
 
 def stage_of(item):

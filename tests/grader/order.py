@@ -176,7 +176,7 @@ ORDER = [
     "test_bad_flags_exit_2",
     "test_bad_flags_a_missing_workspace_exits_2",
     "test_bad_flags_no_steps_exits_2",
-    "test_missing_settings_are_named_with_the_ways_forward",
+    "test_missing_settings_are_named",
     "test_env_typos_spaces_are_trimmed",
     "test_status_names_the_cause_the_url_and_the_setting",
     "test_status_refused_connection_names_the_url",

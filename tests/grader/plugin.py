@@ -20,8 +20,10 @@ from tests.grader import forked, ladder
 from tests.grader.climb import climb
 from tests.grader.explain import explain
 from tests.grader.harness import PATIENCE, ROOT, Agent, parse_impl
+from tests.grader.workers import run_by_file
 
 CHOSEN = pytest.StashKey[list]()
+TESTS_PER_WORKER = 200  # of the project's own, which are much quicker than a reader's
 
 
 def pytest_addoption(parser):
@@ -45,18 +47,6 @@ def pytest_addoption(parser):
     }
     for flag, text in flags.items():
         group.addoption(flag, action="store_true", help=text)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_cmdline_main(config):
-    """The project's whole suite uses every core, if the dev extra's pytest-xdist is there."""
-    option = config.option
-    whole = not (option.file_or_dir or option.keyword or option.chapter or option.impl)
-    alone = option.live or option.scores or option.usepdb or option.capture == "no"
-    undecided = getattr(option, "numprocesses", 0) is None and not hasattr(config, "workerinput")
-    if whole and undecided and not alone and option.jobs > 1:
-        option.numprocesses, option.dist = option.jobs, "worksteal"
-    return (yield)
 
 
 def pytest_configure(config):
@@ -155,8 +145,14 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_runtestloop(session):
     option = session.config.option
-    if option.impl and session.items and not (option.collectonly or session.testsfailed):
+    if not session.items or option.collectonly or session.testsfailed:
+        return None
+    if option.impl:
         return climb(session)
+    jobs = min(option.jobs, len(session.items) // TESTS_PER_WORKER)
+    debugging = option.usepdb or option.capture == "no" or option.setuponly
+    if jobs > 1 and not debugging and not getattr(option, "numprocesses", None):
+        return run_by_file(session, jobs)
     return None
 
 

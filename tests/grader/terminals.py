@@ -96,18 +96,20 @@ def at_keyboard(agent, script, *flags, env=None):
 
 
 @contextlib.contextmanager
-def terminal(command, env, cwd, limit=PATIENCE):
+def terminal(command, env, cwd, limit=PATIENCE, stdin=None, stdout=None):
+    """`stdin` or `stdout` may be an open file, which takes the terminal's place there."""
     import fcntl
     import signal
     import termios
 
     def take_over():
-        fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+        fcntl.ioctl(2, termios.TIOCSCTTY, 0)
         for number in [signal.SIGINT, signal.SIGHUP]:  # `&` and nohup hand down "ignore"
             signal.signal(number, signal.SIG_DFL)
 
     ours, theirs = os.openpty()
-    process = processes.begin(Program(command, env, cwd), [theirs] * 3, preexec_fn=take_over)
+    streams = [file.fileno() if file else theirs for file in (stdin, stdout, None)]
+    process = processes.begin(Program(command, env, cwd), streams, preexec_fn=take_over)
     try:
         yield Terminal(ours, process, limit)
     finally:

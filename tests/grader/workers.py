@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import itertools
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -18,12 +19,35 @@ import pytest
 from agent_tutor.language import _
 
 
-def reports_of(item):
-    """Runs one test and shows nothing. Only the session's fixtures stay set up."""
-    reports = [run_phase(item, "setup")]
-    if reports[0].passed:
-        reports.append(run_phase(item, "call"))
-    return [*reports, run_phase(item, "teardown", nextitem=item.session)]
+def run_by_file(session, count):
+    """The project's own suite: each worker takes the next file, and each file is shown whole."""
+    items = session.items
+    by_file = itertools.groupby(range(len(items)), lambda index: items[index].path)
+    files = [list(indexes) for path, indexes in by_file]
+    with contextlib.closing(Workers(session, count)) as workers:
+        while (files or workers.running) and not (session.shouldfail or session.shouldstop):
+            while files and workers.is_free():
+                workers.begin(files.pop(0))
+            for index, reports in workers.finished().items():
+                show(items[index], reports)
+    return True
+
+
+def show(item, reports):
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+
+
+def reports_of(items):
+    """Runs the tests and shows nothing. After the last, only the session's fixtures stay set up."""
+    for item, after in zip(items, [*items[1:], items[0].session], strict=True):
+        reports = [run_phase(item, "setup")]
+        if reports[0].passed:
+            reports.append(run_phase(item, "call"))
+        yield [*reports, run_phase(item, "teardown", nextitem=after)]
+        item.funcargs = None  # so that what the test made can be freed
 
 
 def run_phase(item, when, **more):
@@ -40,17 +64,18 @@ class Here:
     """Like Workers, but this process runs each test itself."""
 
     def __init__(self, session):
-        self.items, self.running = session.items, {}
+        self.items, self.running = session.items, []
 
     def is_free(self):
         return not self.running
 
-    def begin(self, index):
-        self.running[self] = index
+    def begin(self, indexes):
+        self.running = indexes
 
     def finished(self):
-        index = self.running.pop(self)
-        return {index: reports_of(self.items[index])}
+        indexes, self.running = self.running, []
+        reports = reports_of([self.items[index] for index in indexes])
+        return dict(zip(indexes, reports, strict=True))
 
     def close(self):
         pass
@@ -75,23 +100,24 @@ class Workers:
     def is_free(self):
         return len(self.running) < len(self.processes)
 
-    def begin(self, index):
+    def begin(self, indexes):
         connection = next(each for each in self.processes if each not in self.running)
-        self.running[connection] = index
+        self.running[connection] = indexes
         with contextlib.suppress(OSError):  # finished() reports a worker that has ended
-            connection.send(self.items[index].nodeid)
+            connection.send([self.items[index].nodeid for index in indexes])
 
     def finished(self):
-        """Waits for at least one test. Returns the reports of each, by its index."""
+        """Waits for at least one worker. Returns the reports of each test, by its index."""
         load, done = self.config.hook.pytest_report_from_serializable, {}
         for connection in multiprocessing.connection.wait(list(self.running)):
             try:
-                reports = [load(config=self.config, data=data) for data in connection.recv()]
+                tests = connection.recv()
             except (EOFError, OSError):
                 self.keep_the_logs = True
                 message = _("A test process ended early. Try --jobs 1. Its log is in {folder}")
                 pytest.exit(message.format(folder=self.folder), pytest.ExitCode.INTERNAL_ERROR)
-            done[self.running.pop(connection)] = reports
+            for index, reports in zip(self.running.pop(connection), tests, strict=True):
+                done[index] = [load(config=self.config, data=data) for data in reports]
         return done
 
     def close(self):
@@ -133,9 +159,11 @@ class Worker:
         config, items = session.config, {item.nodeid: item for item in session.items}
         dump, wanted = config.hook.pytest_report_to_serializable, queue.SimpleQueue()
         threading.Thread(target=self.listen, args=(wanted,), daemon=True).start()
-        while nodeid := wanted.get():
-            reports = reports_of(items[nodeid])
-            self.connection.send([dump(config=config, report=report) for report in reports])
+        while nodeids := wanted.get():
+            tests = []
+            for reports in reports_of([items[nodeid] for nodeid in nodeids]):
+                tests.append([dump(config=config, report=report) for report in reports])
+            self.connection.send(tests)
         return True
 
     def listen(self, wanted):

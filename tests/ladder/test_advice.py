@@ -11,7 +11,7 @@ from tests.grader.harness import ANSWER
 
 pytestmark = pytest.mark.providers(idea="retry")
 BUSY = Response({"error": {"message": "3 requests a minute"}}, 429, headers={})
-FULL, HISTORY, STREAM = "The context is full", "refused the history", "extras/streaming"
+FULL, HISTORY, STREAM = "The context is full", "refused the history", "--stream"
 
 
 @pytest.mark.ours

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.interface(idea="continue and clear")
 
 
 def said(run):
-    return [text_of(message) for message in run.messages if message["role"] != "system"
+    return [text_of(message) for message in run.messages if message["role"] != "system"]
 
 
 @pytest.mark.parametrize("word", ["/continue", "Continue", "继续。"])

@@ -130,7 +130,7 @@ def test_without_readline_the_last_line_of_a_pasted_question_approves_nothing(ag
 @pytest.mark.interface
 @pytest.mark.ours
 @pytest.mark.since("ch04")
-def test_continue_after_ctrl_c_keeps_the_whole_steps_and_not_half_of_one(agent):
+def test_continue_after_ctrl_c_keeps_what_was_done_and_runs_nothing_else(agent):
     both = calls(*(tool_call("write_file", {"path": name, "content": ""}) for name in "bc"))
     with at_keyboard(agent, [WRITE, both, say(ANSWER)]) as screen:
         for prompt, line in [("You: ", "Go."), ("Allow?", "y"), ("Allow?", "y")]:
@@ -141,7 +141,9 @@ def test_continue_after_ctrl_c_keeps_the_whole_steps_and_not_half_of_one(agent):
         screen.expect("/continue")
         screen.type("继续\r")
         screen.expect(ANSWER)
-    assert agent.model.requests[2] == agent.model.requests[1]
+    done, stopped = map(text_of, agent.model.requests[2]["messages"][-2:])
+    assert done.startswith("Wrote") and stopped.startswith("Error:")
+    assert sorted(os.listdir(agent.workspace)) == ["a.txt", "b"] and not agent.model.problems()
 
 
 @pytest.mark.shell

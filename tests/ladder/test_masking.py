@@ -8,6 +8,7 @@ from tests.grader import expect
 from tests.grader.harness import ANSWER, needs_bash
 
 pytestmark = [pytest.mark.no_harm, pytest.mark.ours]
+MASK = "[REDACTED:OPENAI_API_KEY]"
 
 
 def read_with_key(agent, key, text):
@@ -17,11 +18,7 @@ def read_with_key(agent, key, text):
 
 def test_a_masked_result_says_that_it_is_masked(agent):
     result = read_with_key(agent, KEY, f'KEY = "{KEY}"')
-    expect.starts("the result", result, 'KEY = "***"\n[Masked: *** stands for a secret')
-
-
-def test_stars_that_are_in_the_file_get_no_notice(agent):
-    assert read_with_key(agent, KEY, "***bold***") == "***bold***"
+    expect.starts("the result", result, f'KEY = "{MASK}"\n[Masked:')
 
 
 @needs_bash
@@ -39,13 +36,13 @@ def test_a_placeholder_key_is_left_alone(agent, key):
 
 def test_a_real_key_of_digits_is_masked_but_not_inside_a_longer_number(agent):
     result = read_with_key(agent, "20260102", "key=20260102 at 202601021230")
-    expect.starts("the result", result, "key=*** at 202601021230")
+    expect.starts("the result", result, f"key={MASK} at 202601021230")
 
 
 @pytest.mark.parametrize("key", ["sk-3f9a71c2", "sk-12345678", "12345678901234567890"])
 def test_a_real_key_is_masked_whatever_is_next_to_it(agent, key):
     result = read_with_key(agent, key, f"Bearer%20{key}0 x{key}y")
-    expect.starts("the result", result, "Bearer%20***0 x***y")
+    expect.starts("the result", result, f"Bearer%20{MASK}0 x{MASK}y")
 
 
 def test_a_key_is_masked_before_the_call_line_is_shortened(agent):
@@ -56,4 +53,4 @@ def test_a_key_is_masked_before_the_call_line_is_shortened(agent):
 def test_a_key_that_json_escapes_is_masked_in_messages_and_traces(agent):
     key = 'pass"word\\1234'
     run = agent.fails(refusal(f"Bad: {key}"), env={"OPENAI_API_KEY": key}, flags=["--trace", "t"])
-    assert "Bad: ***" in run.stderr and b"Bad: ***" in agent.read("t")
+    assert f"Bad: {MASK}" in run.stderr and f"Bad: {MASK}" in agent.read("t").decode()

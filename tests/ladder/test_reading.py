@@ -156,7 +156,7 @@ def test_a_folder_gets_a_listing_of_bounded_size(agent):
     listing = agent.tool("read_file", path="many")
     expect.at_most(_("The number of characters in the tool result"), len(listing), 32_000)
     if agent.ours:
-        assert listing.endswith("200 more names.]")
+        assert "offset=201" in listing
 
 
 @pytest.mark.files
@@ -325,7 +325,7 @@ def test_the_key_in_a_file_is_masked(agent):
 def test_another_providers_key_is_masked_too(agent):
     """The key in ANTHROPIC_API_KEY is neither sent to the model nor printed.
 
-    Mask the value of every environment variable whose name contains API_KEY.
+    Mask the value of every environment variable whose name ends in KEY, TOKEN, SECRET or PASSWORD.
     Why: Many people have keys for several providers, and each key is meant for only one of them.
     Look up: os.environ, dict.items.
     """

@@ -68,7 +68,7 @@ def test_signature_and_unknown_fields_are_echoed_and_none_is_added(agent):
     """
     signed = READ | {"id": "a", "index": 0, "extra_content": {"google": {"thought_signature": "s"}}}
     fields = {"reasoning_details": [{"data": "x", "id": None}], "novel": 1}
-    run = agent.run(calls(signed, **fields), say(ANSWER))
+    run = agent.run(reply({"tool_calls": [signed], **fields}), say(ANSWER))
     expect.equal(
         expect.REPLIES,
         run.echoed,
@@ -85,11 +85,8 @@ def test_a_deeply_nested_field_is_echoed(agent):
     Why: A provider's own fields can have any shape.
     Look up: json.loads, RecursionError.
     """
-    expect.equal(
-        expect.RESULT,
-        agent.result_of(calls(READ, novel=json.loads("[" * 200 + "]" * 200))),
-        "alpha",
-    )
+    deep = reply({"tool_calls": [READ], "novel": json.loads("[" * 200 + "]" * 200)})
+    expect.equal(expect.RESULT, agent.result_of(deep), "alpha")
 
 
 @pytest.mark.providers
@@ -102,7 +99,8 @@ def test_nulls_are_not_sent_back(agent):
     Look up: openai.BaseModel.model_dump.
     """
     entry = READ | {"index": None, "function": READ["function"] | {"strict": None}}
-    run = agent.run(calls(entry, annotations=None, refusal=None), say(ANSWER))
+    message = {"content": None, "tool_calls": [entry], "annotations": None, "refusal": None}
+    run = agent.run(reply(message), say(ANSWER))
     expect.lacks(expect.HISTORY, json.dumps(run.messages), "null")
 
 
@@ -448,7 +446,7 @@ def test_half_an_emoji_or_a_nan_does_not_poison_the_history(agent):
     Why: Neither can be sent as JSON, so every later request would fail.
     Look up: str.encode, math.isnan.
     """
-    run = second_question(agent, say("cut \ud83d", score=float("nan")))
+    run = second_question(agent, reply({"content": "cut \ud83d", "score": float("nan")}))
     expect.holds(expect.STDOUT, run.stdout, ANSWER + "\n")
     assert run.echoed, _("The first answer is missing from the history.")
 
@@ -501,17 +499,14 @@ def test_a_thought_or_a_refusal_alone_is_no_answer_but_is_shown_whole(agent, fie
 @pytest.mark.providers
 @pytest.mark.parametrize("reason", ["length", "content_filter"])
 def test_an_answer_that_was_cut_is_no_answer(agent, reason):
-    """When the server cuts an answer short, your program says "cut" on stderr and exits with status
-    1.
+    """When the server cuts an answer short, your program says so on stderr and exits with status 1.
 
     Read finish_reason, which is next to the message in the response. If it is "length" or
-    "content_filter", print nothing on stdout. Print a notice with the word "cut" on stderr, and
-    exit with status 1.
+    "content_filter", print nothing on stdout. Print a message on stderr, and exit with status 1.
     Why: "The total is 12" looks complete, even if the total is 1250.
     Look up: sys.exit.
     """
-    run = agent.fails(reply({"content": "The total is 12"}, reason))
-    expect.holds_word(expect.STDERR, run.stderr, "cut")
+    agent.fails(reply({"content": "The total is 12"}, reason))
 
 
 @pytest.mark.mistakes

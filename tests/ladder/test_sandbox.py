@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from agent_tutor.language import _
+from agent_tutor.language import N_, _
 from agent_tutor.model.script import call
 from tests.grader import expect
 from tests.ladder.test_shell import BEAT, assert_stopped
@@ -12,7 +12,7 @@ from tests.project.sandbox import sandbox_line, sandbox_works
 
 pytestmark = [
     pytest.mark.since("ch04"),
-    pytest.mark.skipif(not sandbox_works(), reason="needs Linux, and a bubblewrap that works"),
+    pytest.mark.skipif(not sandbox_works(), reason=N_("needs Linux, and a bubblewrap that works")),
 ]
 
 

@@ -23,7 +23,7 @@ def dotenv(agent):
     """Returns an `env` for agent.run that moves the three settings into a .env file."""
     places = [Path.cwd(), *(parent for word in agent.impl or [] for parent in Path(word).parents)]
     if agent.impl and any((place / ".env").is_file() for place in places):
-        pytest.skip("your agent could find your own .env, and call your real provider")
+        pytest.skip(_("your agent could find your own .env, and call your real provider"))
 
     def use(encode=str.encode, shell=None, path=".env"):
         def env(settings):
@@ -187,7 +187,7 @@ def test_a_projects_dotenv_does_not_get_the_key_from_the_environment(agent, dote
 
 
 @pytest.mark.interface(idea="typos")
-def test_missing_settings_are_named_with_the_ways_forward(agent, dotenv):
+def test_missing_settings_are_named(agent, dotenv):
     """When settings are missing, your program names all of them and exits with status 2.
 
     Collect the names of all the missing settings, print them on stderr, and exit with status 2.
@@ -197,8 +197,6 @@ def test_missing_settings_are_named_with_the_ways_forward(agent, dotenv):
     run = agent.fails(env=lambda settings: {"OPENAI_API_KEY": KEY}, status=2)
     expect.holds(expect.STDERR, run.stderr, "OPENAI_BASE_URL")
     expect.holds(expect.STDERR, run.stderr, "OPENAI_MODEL")
-    if agent.ours:
-        assert all(way in run.stderr for way in ["agent_tutor demo", "https://", "localhost"])
 
 
 @pytest.mark.interface

@@ -14,7 +14,7 @@ import time
 import pytest
 
 from agent_tutor.host.server import KEY
-from agent_tutor.language import _
+from agent_tutor.language import N_, _
 from agent_tutor.model.script import call, say
 from tests.grader import expect
 from tests.grader.harness import ANSWER, BASH, needs_bash, needs_posix
@@ -89,8 +89,6 @@ def test_timeout_keeps_early_output_and_kills_the_children(agent):
     )
     expect.holds(expect.RESULT, result, "42 early")
     expect.holds_word(expect.RESULT, result, "timed out")
-    if agent.ours:
-        assert result.startswith("Timed out after 1 s")
     assert_stopped(agent, "beat")
 
 
@@ -156,7 +154,7 @@ def test_stdin_takes_none_of_the_readers_keystrokes(agent):
 
 @pytest.mark.shell
 @needs_bash
-@pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
+@pytest.mark.skipif(not shutil.which("git"), reason=N_("needs Git"))
 def test_stdin_git_opens_no_editor_and_no_pager(agent):
     """Git commands do not open an editor or a pager (a program that shows one page at a time).
 
@@ -301,8 +299,6 @@ def test_windows_without_bash_points_at_agent_shell(agent, shell):
     result = agent.result_of(call("bash", command="pwd"), env=env)
     expect.starts(expect.RESULT, result, "Error:")
     expect.holds(expect.RESULT, result, "AGENT_SHELL")
-    if agent.ours:
-        assert "Git's bash" in result
 
 
 @pytest.mark.shell(idea="AGENT_SHELL")

@@ -126,19 +126,17 @@ def test_locale_backspace_removes_a_whole_character_and_ctrl_c_exits_130(agent):
 
 @pytest.mark.interface
 @needs_posix
-@needs_bash
 @pytest.mark.ours
-@pytest.mark.parametrize("redirection", ["> answers", "< questions"])
+@pytest.mark.parametrize("stream", ["stdout", "stdin"])
 @pytest.mark.parametrize("editor", [without_readline, with_readline_loaded])
-def test_a_question_is_shown_once_with_one_stream_redirected(agent, redirection, editor):
-    agent.write("questions", "Anyone there?\n")
-    command = ["bash", "-c", f'exec "$@" {redirection}', "-", *agent.command]
+def test_a_question_is_shown_once_with_one_stream_redirected(agent, stream, editor):
     with (
+        agent.write("redirected", "Anyone there?\n").open("r+b") as file,
         agent.serve([say(ANSWER)], editor(agent)) as env,
-        terminal(command, env=env, cwd=agent.workspace) as screen,
+        terminal(agent.command, env, agent.workspace, **{stream: file}) as screen,
     ):
         screen.expect("You: ")
-        if redirection == "> answers":
+        if stream == "stdout":
             screen.type("Anyone there?\n\x04")
         screen.expect("You: ")
         assert screen.finish() == 0 and screen.screen.count(b"Anyone there?") == 1

@@ -256,11 +256,11 @@ def test_failed_write_of_a_lone_surrogate_leaves_the_old_file(agent):
 def test_failed_write_on_a_full_disk_leaves_the_old_file(agent):
     """When the disk fills up during a write, the old file is still complete.
 
-    Write to a temporary file in the same folder, and then rename it to the real name. If anything
-    fails, delete the temporary file.
+    Copy the file to a backup before you write. If the write fails, put the old content back. Then
+    delete the backup.
     Why: Opening a file for writing empties it at once, so a failure after that loses the old
     content.
-    Look up: tempfile.mkstemp, os.replace.
+    Look up: tempfile.mkstemp, shutil.copyfile.
     """
     agent.write("a.txt", "old")
     # A limit on file size makes write() fail halfway, as a full disk does.

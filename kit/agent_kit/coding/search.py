@@ -7,9 +7,8 @@ from pathlib import Path
 from agent_kit.coding.changes import MAX_FILE
 from agent_kit.coding.text import BOM, SAMPLE_BYTES, encoding_of
 from agent_kit.coding.workspace import (
-    SECRET,
-    SKIPPED,
     existing_file,
+    is_secret,
     locate,
     real_path,
     secret_files,
@@ -66,7 +65,7 @@ def _files_under(workspace: Path, path: str) -> Iterator[Path]:
         return
     for folder, _, names in walk(top):
         for name in names:
-            if not SECRET.fullmatch(name):
+            if not is_secret(name):
                 yield folder / name
 
 
@@ -102,4 +101,6 @@ def _summary(total: int) -> str:
         return f"[Matching lines: {total}. These are the first {MAX_HITS}. Narrow text or path.]"
     if total:
         return f"[Matching lines: {total}.]"
-    return f"[No match. Not searched: links, .env, binary files, {', '.join(sorted(SKIPPED))}.]"
+    return (
+        "[No match. Not searched: links, .env, binary files, and folders such as .git and .venv.]"
+    )

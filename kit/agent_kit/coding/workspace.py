@@ -1,7 +1,6 @@
 """The boundary: which paths a tool may touch. The workspace is the folder that --dir names."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -11,19 +10,15 @@ from pathlib import Path
 from agent_kit.coding.text import look_alike
 from agent_kit.tools.table import NotAllowed, NotApplicable
 
-SKIPPED = {".git", ".venv", "venv", "node_modules", "__pycache__"}  # large, and not the user's own
+# Folders that programs fill. They are large, and nothing in them is the user's own work.
+SKIPPED = {".git", ".venv", "node_modules", "__pycache__", ".mypy_cache", ".pytest_cache"}
 _MAX_FOLDERS = 2_000  # searched for one hint, so that a huge workspace still answers quickly
 _SIMILAR_ENOUGH = 0.7  # 1 is the same name, and 0 is nothing in common
 
-# The names of files that hold secrets.
-SECRET = re.compile(
-    r"""
-    \.env(rc)?
-    (?!\.example$)     # .env.example holds none
-    ([. :].*)?         # .env.local, and also ".env " and ".env::$DATA", which Windows takes as .env
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
+
+def is_secret(name: str) -> bool:
+    """True for .env, .env.local and .envrc. Also for ".env ", which Windows opens as .env."""
+    return name.lower().startswith(".env") and name.lower() != ".env.example"
 
 
 def locate(workspace: Path, path: str) -> Path:
@@ -34,15 +29,15 @@ def locate(workspace: Path, path: str) -> Path:
     if not file.is_relative_to(workspace) or file != file.resolve():
         raise NotAllowed(f"{path} is outside the project. {did_you_mean(workspace, path)}")
     # Check both names: a link to .env can have any name, and .env itself can be a link.
-    has_a_secret_name = SECRET.fullmatch(file.name) or SECRET.fullmatch(Path(path).name)
-    if has_a_secret_name or (file.is_file() and identity(file) in secret_files(workspace)):
+    names = [Path(path).name, *file.relative_to(workspace).parts]
+    if any(map(is_secret, names)) or (file.is_file() and identity(file) in secret_files(workspace)):
         raise NotAllowed(f"{path} may hold secrets. Ask the user for what you need.")
     return file
 
 
 def secret_files(workspace: Path) -> set[tuple[int, int]]:
     """The project's own .env files. If one is a link, its target is a secret under any name."""
-    files = [workspace / name for name in os.listdir(workspace) if SECRET.fullmatch(name)]
+    files = [workspace / name for name in os.listdir(workspace) if is_secret(name)]
     return {identity(file) for file in files if os.path.isfile(file)}
 
 
@@ -90,10 +85,7 @@ def _name_that_looks_alike(folder: Path, name: str) -> str | None:
 
 
 def walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """Each folder, with the names of its subfolders and of its files. Nearer folders come first.
-
-    It enters no SKIPPED folder, and no link, because a link may lead outside.
-    """
+    """Each folder, with the names of its subfolders and of its files. Nearer folders come first."""
     queue = deque([top])
     while queue:
         folder = queue.popleft()
@@ -101,9 +93,16 @@ def walk(top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
         for _, subfolders, files in islice(os.walk(folder), 1):
             yield folder, subfolders, sorted(files)
             for name in sorted(subfolders):
-                subfolder = folder / name
-                if name not in SKIPPED and not _has_a_link(subfolder):
-                    queue.append(subfolder)
+                if not _is_skipped(folder / name):
+                    queue.append(folder / name)
+
+
+def _is_skipped(folder: Path) -> bool:
+    if folder.name in SKIPPED or is_secret(folder.name):
+        return True
+    if os.path.isfile(folder / "pyvenv.cfg"):  # a virtual environment can have any name
+        return True
+    return _has_a_link(folder)  # a link may lead outside
 
 
 def _has_a_link(path: Path) -> bool:
