@@ -1,9 +1,15 @@
 """Events: how the agent tells your program what is happening. The agent itself never prints."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agent_kit.redact import Secrets
+
+# Unicode's categories for control characters, format characters, halves of an emoji, and line and
+# paragraph separators. Printed as they are, they could move the cursor, or hide or reverse text.
+_UNSAFE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+_HARMLESS = "\n\t\u200c\u200d"  # the last two control how letters and emoji are joined
 
 
 @dataclass(frozen=True)
@@ -16,7 +22,7 @@ class Event:
     data: object = field(default=None, repr=False)  # for a program to read. Nothing is masked.
 
     def __str__(self) -> str:
-        return f"[{self.kind}] {self.text}"
+        return printable(f"[{self.kind}] {self.text}")
 
 
 @dataclass
@@ -42,3 +48,12 @@ def brief(text: str, width: int = 160) -> str:
     if len(line) <= width:
         return line
     return line[:width] + " ..."
+
+
+def printable(text: str) -> str:
+    r"""The text with each unsafe character escaped: ESC becomes the four characters \x1b."""
+    escapes = {}
+    for char in set(text):
+        if unicodedata.category(char) in _UNSAFE and char not in _HARMLESS:
+            escapes[ord(char)] = char.encode("unicode_escape").decode()
+    return text.translate(escapes)

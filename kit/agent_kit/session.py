@@ -87,10 +87,12 @@ class Session:
             raise SessionError(f"The session {self.id} is in use: another question is running.")
         try:
             with self.lock():
-                if self._file:
-                    self._load()  # another program may have added to it
+                if self._file and self._file.has_changed():  # another program may have added to it
+                    self._load()
                     self._file.prepare()
                 yield  # the body of the `with` runs here
+                if self._file:
+                    self._file.note_as_read()  # all that is new in it came from us
         finally:
             self._in_use.release()
 

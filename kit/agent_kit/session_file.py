@@ -28,6 +28,7 @@ class SessionFile:
         self.path = path.expanduser().absolute()
         self._locked: BinaryIO | None = None  # the open file, while we hold its lock
         self._size = 0  # how many of its bytes read() found to be good
+        self._known_state: tuple[int, int] | None = None
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
@@ -58,6 +59,18 @@ class SessionFile:
             return open(self.path, "ab", buffering=0, opener=private)
         except OSError as error:
             raise SessionError(f"Cannot open the session: {error}") from error
+
+    def has_changed(self) -> bool:
+        """Since note_as_read(). If it has not, a long session need not be read again."""
+        return self._state() != self._known_state
+
+    def note_as_read(self) -> None:
+        self._known_state = self._state()
+
+    def _state(self) -> tuple[int, int]:
+        with self._writing() as file:
+            status = os.fstat(file.fileno())
+        return status.st_size, status.st_mtime_ns
 
     def read(self) -> list[tuple[int, bytes]]:
         """Each line after the header, with its number. A half-written last line is left out."""

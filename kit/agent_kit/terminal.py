@@ -11,17 +11,14 @@ import sys
 import time
 import unicodedata
 
+from agent_kit.events import printable
+
 if sys.platform == "win32":
     import msvcrt
 else:
     import fcntl
     import termios
     import tty
-
-# Unicode's categories for control characters, format characters, and line and paragraph
-# separators. Printed as they are, they could move the cursor, or hide or reverse text.
-UNSAFE = {"Cc", "Cf", "Zl", "Zp"}
-HARMLESS = "\n\t\u200c\u200d"  # the last two control how letters and emoji are joined
 
 _PASTE_GAP = 0.03  # seconds. A long paste arrives in pieces, at most this far apart.
 _QUIET_SECONDS = 0.1  # this long without input means that a paste has ended
@@ -57,15 +54,6 @@ def show(answer: str, end: str = "\n") -> None:
 def note(text: str, end: str = "\n") -> None:
     """Print anything that is not the answer, on stderr."""
     print(printable(text), end=end, file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    r"""The text with each unsafe character escaped: ESC becomes the four characters \x1b."""
-    escapes = {}
-    for char in set(text):
-        if unicodedata.category(char) in UNSAFE and char not in HARMLESS:
-            escapes[ord(char)] = char.encode("unicode_escape").decode()
-    return text.translate(escapes)
 
 
 # Reading

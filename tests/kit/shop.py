@@ -4,6 +4,7 @@ import contextlib
 import sys
 import textwrap
 from dataclasses import dataclass
+from unittest import mock
 
 from agent_kit import Agent, Model, NotApplicable, Plan, takes
 from agent_tutor.course import ROOT
@@ -67,7 +68,8 @@ def talking(*script, tools=None, provider="all", **options):
     """By default, the model refuses a request that any provider would refuse."""
     events = []
     with scripted(*script, provider=provider) as model:
-        client = Model(url=model.url, key=model.key, name=model.name)
+        with mock.patch("ssl.SSLContext.load_verify_locations"):  # slow, and loopback has no TLS
+            client = Model(url=model.url, key=model.key, name=model.name)
         options = {"model": client, "on_event": events.append, **options}
         with client.client:
             yield Talk(Agent("You help a shop.", tools, **options), model, events)

@@ -211,6 +211,14 @@ def test_the_events_of_a_question_in_which_a_refusal_is_no_bug(shop):
     assert str(talk.events[4]) == "[result] Error: NotApplicable: There is no order 404."
 
 
+def test_print_is_safe_as_on_event(capsys):
+    script = [call("mine"), calls(tool_call("mine", '"\ud83d')), say("Done.")]
+    with talking(*script, tools={"mine": entry(lambda: "\x1b[8m")}, on_event=print) as talk:
+        talk.agent.run("Go.")
+    printed = capsys.readouterr().out
+    assert "[result] \\x1b[8m\n" in printed and '[call] mine "\\ud83d\n' in printed
+
+
 def test_a_trace_has_the_time_the_session_and_how_long_each_tool_took(tmp_path):
     tools = {"mine": entry(lambda: threading.Event().wait(0.03))}
     script = [calls(tool_call("mine", {}, id="abcdefghi")), refusal("No.", 400)]

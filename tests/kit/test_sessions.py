@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from agent_kit import NoAnswer, Plan, Session, SessionError
+from agent_kit.session_file import SessionFile
 from agent_tutor.course import ROOT
 from agent_tutor.testing import call, calls, refusal, say, scripted, tool_call
 from tests.grader.harness import needs_posix
@@ -200,6 +201,14 @@ def test_two_objects_for_one_file_see_each_others_questions(file):
         for session in (one, other, one):
             talk.agent.run("Count.", session)
     assert [message["content"] for message in talk.messages[1::2]] == ["1", "2"]
+
+
+def test_a_file_that_only_we_have_changed_is_not_read_again(file, monkeypatch):
+    session = Session(file)
+    with talking(say("1"), say("2")) as talk:
+        talk.agent.run("Count.", session)
+        monkeypatch.delattr(SessionFile, "read")
+        assert talk.agent.run("Count.", session).text == "2"
 
 
 # The file
