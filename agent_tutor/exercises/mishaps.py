@@ -51,7 +51,8 @@ def crashed(crash: Crash) -> Wrong:
     advice = _(next(text for kind, text in _ADVICE if issubclass(crash.kind, kind)))
     if "NoneType" in crash.text:
         advice = _(
-            "Find where that `None` comes from: a function gives `None` if it has no `return`."
+            "Find where that `None` comes from, such as a function that ends without a `return`, "
+            "or `tool_calls` in a reply that has no calls."
         )
     if issubclass(crash.kind, SyntaxError):
         expected = _("Python can read your file.")

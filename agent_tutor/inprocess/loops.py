@@ -51,8 +51,11 @@ class _AddCounts(ast.NodeTransformer):
     def _call(self, method: str, loop: ast.stmt) -> ast.stmt:
         name = f"{self.file}:{loop.lineno}"
         statement = ast.parse(f"{_TURNS}.{method}({name!r})").body[0]
+        # With the whole loop as its place, a traceback would name the loop's last line.
+        first_line = ast.Pass(lineno=loop.lineno, col_offset=0)
+        first_line.end_lineno, first_line.end_col_offset = loop.lineno, 0
         for node in ast.walk(statement):
-            ast.copy_location(node, loop)
+            ast.copy_location(node, first_line)
         return statement
 
     def visit_While(self, node: ast.While | ast.For | ast.AsyncFor) -> list[ast.stmt]:

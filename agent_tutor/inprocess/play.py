@@ -10,6 +10,7 @@ from typing import Any
 
 from agent_tutor.inprocess import interpreter, loops, patch, transport
 from agent_tutor.inprocess.streams import Keyboard, Output
+from agent_tutor.language import _
 
 MAX_TURNS = 100_000  # of all the program's loops together
 _READERS_OWN = ("OPENAI_", "ANTHROPIC_", "AGENT_SHELL")
@@ -60,7 +61,7 @@ def play(
 
     def refuse_command(_process: object, args: Any, *_more: Any, **_options: Any) -> None:
         played.commands.append(args if isinstance(args, str) else " ".join(map(str, args)))
-        raise OSError("No command is really run here.")
+        raise OSError(_("No command is really run here."))
 
     def respond_or_stop(path: str, request: Any) -> Any:
         try:

@@ -220,6 +220,14 @@ def _check_unclear_call(attempt: Attempt, unclear: str, clear: str, weather: str
             _("Search the new reply for a call, just as you searched the first one."),
         )
     run.expect_the_whole_script()
+    if clear not in map(text_of, run.messages):
+        raise Wrong(
+            _("The new reply goes into the history, as the first one did."),
+            _("The model answered {answer}, but the next request did not have that.").format(
+                answer=quote(clear)
+            ),
+            _("Append the new reply to `messages`, so that the model sees its own call."),
+        )
 
 
 def _check_other_replies(attempt: Attempt, clear: str, weather: str) -> None:

@@ -143,7 +143,7 @@ def _results(attempt: Attempt, *script: Step) -> list[str]:
         raise Wrong(
             _("Every call gets one `tool` message, even a repeated call."),
             _(
-                "The model made {calls} calls, but the number of `tool` messages was {results}."
+                "The number of calls was {calls}, but the number of `tool` messages was {results}."
             ).format(calls=len(run.requests) - 1, results=len(run.results)),
             _("Do not skip a repeat with `continue`: change its result, and append it as usual."),
         )

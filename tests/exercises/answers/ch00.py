@@ -57,6 +57,11 @@ ANSWERS = {
             says="never sent a result",
         ),
         wrong(
+            "does not keep the new reply",
+            instead_of("        messages.append(message.model_dump", ""),
+            says="sees its own call",
+        ),
+        wrong(
             "shows the old reply",
             replace("        message = message_of(", "        new = message_of("),
             replace("        messages.append(message.model", "        messages.append(new.model"),
