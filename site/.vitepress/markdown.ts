@@ -56,13 +56,19 @@ function addSteps(state: State): void {
   if (state.inlineMode || !state.env.frontmatter?.workbench) return;
   const lessons = PAGES.flatMap((page) => page.lesson ?? []);
   const tag = (content: string) => Object.assign(new state.Token("html_block", "", 0), { content });
-  state.tokens = state.tokens.flatMap((token) => {
+  const tokens: Token[] = [];
+  for (const token of state.tokens) {
     const isCommand = token.type === "fence" && token.info === "sh";
     const step = isCommand && stepOf(token.content.trim(), lessons);
-    if (!step) return [token];
+    tokens.push(token);
+    if (!step) continue;
+    // The paragraph before an exercise's command is about the terminal too. It has three tokens.
+    const hasLead = step.kind === "check" && tokens.at(-2)?.type === "paragraph_close";
     const encoded = encodeURIComponent(JSON.stringify(step));
-    return [tag(`<LessonStep encoded="${encoded}">`), token, tag("</LessonStep>\n")];
-  });
+    tokens.splice(hasLead ? -4 : -1, 0, tag(`<LessonStep encoded="${encoded}">`));
+    tokens.push(tag("</LessonStep>\n"));
+  }
+  state.tokens = tokens;
 }
 
 export function configure(md: MarkdownRenderer): void {

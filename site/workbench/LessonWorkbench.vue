@@ -8,6 +8,7 @@ import { likesMotion } from "./player";
 import { preloadOnInterest } from "./preload";
 import RunStage from "./RunStage.vue";
 import SmallIcon from "./SmallIcon.vue";
+import { hasHeardOfRefusal, isRefused } from "./storage";
 
 const { t } = useLanguage();
 const { bench, hasFailed, load } = useBench(useData().frontmatter.value.workbench);
@@ -92,6 +93,10 @@ function dropSecondClick(event: MouseEvent): void {
     <button v-show="inView < 0.02 && !isOpen" class="summon wb-button primary" @click="toggle">
       <SmallIcon name="enlarge" /> {{ t("workbench") }}
     </button>
+    <div v-if="isRefused && !hasHeardOfRefusal" class="not-kept wb-row" role="alert">
+      {{ t("notKept") }}
+      <button class="wb-button wb-push" @click="hasHeardOfRefusal = true">{{ t("gotIt") }}</button>
+    </div>
   </div>
 </template>
 
@@ -150,6 +155,15 @@ function dropSecondClick(event: MouseEvent): void {
   min-height: 40px;
   border-radius: 20px;
   box-shadow: 0 4px 14px #0004;
+}
+.not-kept {
+  position: fixed;
+  inset: 0 0 auto;
+  z-index: 80;
+  padding: 10px 16px;
+  border-bottom: 2px solid var(--error);
+  background: var(--vp-c-bg);
+  font-size: 14px;
 }
 @media (max-width: 640px) {
   .room {

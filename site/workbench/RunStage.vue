@@ -13,7 +13,6 @@ import ProgramActions from "./ProgramActions.vue";
 import RunBar from "./RunBar.vue";
 import RunDock from "./RunDock.vue";
 import StepBar from "./StepBar.vue";
-import { hasHeardOfRefusal, isRefused } from "./storage";
 
 const { bench } = defineProps<{ bench: Bench }>();
 const { t } = useLanguage();
@@ -47,18 +46,15 @@ const canResetFiles = computed(
 
 <template>
   <RunBar :bench="bench"><slot /></RunBar>
-  <div v-if="isRefused && !hasHeardOfRefusal" class="not-kept wb-row wb-note" role="alert">
-    {{ t("notKept") }}
-    <button class="wb-button wb-push" @click="hasHeardOfRefusal = true">{{ t("gotIt") }}</button>
-  </div>
   <StepBar :player="player" :class="{ editing: state.pane === 'code' }" />
   <ChoiceBar v-model="state.pane" class="pane-choice" :label="t('panes')" :choices="choices" />
-  <div class="panes" :class="`show-${state.pane}`">
+  <div class="panes" :class="[`show-${state.pane}`, { 'no-run': !state.events.length }]">
     <CodePane
       :key="other ? `recorded ${other.file}` : state.file"
       class="code"
       :source="other?.source ?? state.source"
       :line="line"
+      :first-line="state.task?.line ?? 0"
       :is-editable="!other"
       @edit="state.source = $event"
       @run="bench.start"
@@ -83,11 +79,6 @@ const canResetFiles = computed(
 </template>
 
 <style scoped>
-.not-kept {
-  flex-wrap: nowrap;
-  padding: 4px 12px;
-  color: var(--error);
-}
 .pane-choice {
   display: none;
 }
@@ -119,6 +110,19 @@ const canResetFiles = computed(
 }
 .messages {
   flex: 1;
+}
+/* A file that has been opened for editing gets all the room, until it is run. */
+.show-code.no-run {
+  grid-template: "code" minmax(0, 1fr) "side" fit-content(45%) / minmax(0, 1fr);
+}
+.show-code.no-run :is(.output, .files, .messages) {
+  display: none;
+}
+@container workbench (width >= 720px) {
+  .show-code.no-run .side > .dock {
+    flex: auto;
+    max-height: none;
+  }
 }
 @container workbench (width < 720px) {
   .editing {

@@ -136,10 +136,10 @@ export function createBench(lesson: Lesson, language: Language) {
   /** Does what a command of the lesson does. Returns false if the reader would rather not. */
   function follow(step: Extract<Step, { kind: "demo" | "play" | "run" }>): boolean {
     if (step.kind !== "demo") {
-      const isAgreed = isProjectChanged.value ? agrees("askToStartFresh") : mayInterrupt();
-      if (!isAgreed) return false;
+      const losesFiles = step.isFresh && isProjectChanged.value;
+      if (!mayInterrupt() || (losesFiles && !agrees("askToStartFresh"))) return false;
       stopRunning();
-      project.value = sample;
+      if (step.isFresh) project.value = sample;
       commandLine.value = step.arguments;
     }
     file.value = step.file ?? lesson.file;
@@ -159,7 +159,8 @@ export function createBench(lesson: Lesson, language: Language) {
     const source = sourceOf(file);
     checks.set(name, { source });
     try {
-      const verdict = await python.check(lesson.sdk, { exercise: name, language, source });
+      const seed = Math.floor(Math.random() * 2 ** 31);
+      const verdict = await python.check(lesson.sdk, { exercise: name, language, source, seed });
       checks.set(name, { source, verdict, trouble: verdict ? undefined : { key: "checkStuck" } });
       if (verdict?.passed) markSolved(name);
     } catch (error) {

@@ -69,8 +69,10 @@ export function momentAfter(events: RunEvent[]): Moment {
 
 /** What the program has printed since the last thing that it did: its question to the user. */
 export function promptBefore(events: RunEvent[]): string {
-  const before = events.slice(0, -1).findLast((event) => event.kind !== "files");
-  return before?.kind === "output" ? before.text.trim() : "";
+  const before = events.slice(0, -1);
+  const done = before.findLastIndex(({ kind }) => kind !== "output" && kind !== "files");
+  const printed = only(before.slice(done + 1), "output").map(({ text }) => text);
+  return printed.join("").trim();
 }
 
 /** The last thing that the program printed. After a failure, it says why. */

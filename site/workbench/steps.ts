@@ -2,7 +2,8 @@
 export type Step =
   /** `file` is the reader's copy, if it is not the lesson's own program that runs. */
   | { kind: "demo"; lesson: string; file?: undefined }
-  | { kind: "play" | "run"; lesson: string; file?: string; arguments: string }
+  /** With `isFresh`, it starts from the sample project, and not from what the last run left. */
+  | { kind: "play" | "run"; lesson: string; file?: string; arguments: string; isFresh: boolean }
   | { kind: "copy"; lesson: string; file: string }
   | { kind: "changes"; lesson: string; folder: string }
   | { kind: "check"; lesson: string; exercise: string };
@@ -20,7 +21,7 @@ const PROGRAM = /^python (\S+\.py) ?(.*)$/;
 function lessonOf(word: string, lessons: KnownLesson[]) {
   const named = lessons.find(({ name, program }) => word === name || word === program);
   if (named) return { lesson: named.name };
-  const copied = lessons.find(({ name }) => new RegExp(`^my_${name}\\w*\\.py$`).test(word));
+  const copied = lessons.find(({ name }) => RegExp(`^my_${name}\\w*(/main)?\\.py$`).test(word));
   return copied && { lesson: copied.name, file: word };
 }
 
@@ -36,9 +37,13 @@ export function stepOf(command: string, lessons: KnownLesson[]): Step | undefine
   const words = rest.replace(/"[^"]*"/g, "");
   if (/--(trace|dir)\b|[|<>;&]/.test(words)) return undefined; // these are about the reader's disk
 
-  if (kind === "play" || kind === "run") return { kind, ...found, arguments: rest };
+  const isFresh = command.includes(" --sample ");
+  if (kind === "play" || kind === "run") return { kind, ...found, arguments: rest, isFresh };
   if (kind === "demo" && !rest && !found.file) return { kind, lesson };
-  if (kind === "copy") return { kind, lesson, file: rest || `my_${lesson}.py` };
+  if (kind === "copy") {
+    const name = rest || `my_${lesson}.py`; // or a folder, for a program of several files
+    return { kind, lesson, file: name.endsWith(".py") ? name : `${name}/main.py` };
+  }
   if (kind === "check" && word !== lesson) return { kind, lesson, exercise: word };
   if (kind === "changes" && !rest) {
     const program = lessons.find(({ name }) => name === lesson)?.program ?? "";

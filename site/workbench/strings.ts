@@ -156,6 +156,9 @@ export const WORKBENCH_STRINGS = {
   waitingForReply: ["Waiting for the reply…", "正在等回复…"],
   secondsWaited: ["{seconds} s", "{seconds} 秒"],
   download: ["Download", "下载"],
+  find: ["Find", "查找"],
+  findNext: ["Next", "下一个"],
+  findClose: ["Close", "关闭"],
   editorKeys: [
     "Ctrl+Enter runs. Esc, then Tab, leaves the editor.",
     "Ctrl+Enter 运行；先按 Esc 再按 Tab 离开编辑器。",

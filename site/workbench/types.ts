@@ -56,6 +56,8 @@ export interface Task {
   /** The file that the reader edits, and its text at the start. */
   file: string;
   source: string;
+  /** Where the editor opens: the first line that the solution changes. */
+  line: number;
   /** False for a file that cannot be run alone, such as a test. */
   isMain: boolean;
 }

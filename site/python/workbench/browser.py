@@ -94,7 +94,8 @@ def check(text: str) -> str:
     """Takes a CheckJob and returns a Verdict, both as JSON."""
     job = json.loads(text)
     language.use(job["language"])
-    return json.dumps(checks.verdict(exercises.find(job["exercise"]), job["source"]))
+    exercise = exercises.find(job["exercise"])
+    return json.dumps(checks.verdict(exercise, job["source"], job["seed"]))
 
 
 @functools.cache

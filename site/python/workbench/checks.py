@@ -1,5 +1,7 @@
 """The exercises, as the page needs them. workbench/types.ts describes the result."""
 
+import os
+
 from agent_tutor import exercises
 from agent_tutor.exercises import judge, sources
 from agent_tutor.exercises.exercise import Code, Exercise, Prediction
@@ -8,9 +10,14 @@ from agent_tutor.model.wire import JSON
 IN_THE_BROWSER = {"anthropic"}  # of the packages that an exercise may need
 
 
-def verdict(exercise: Exercise, answer: str) -> JSON:
-    said = judge.judge(exercise, answer)
+def verdict(exercise: Exercise, answer: str, seed: int = 0) -> JSON:
+    said = judge.judge(exercise, answer, seed)
     return vars(said) | {"explanation": exercise.explanation if said.passed else ""}
+
+
+def _first_change(exercise: Code) -> int:
+    same = os.path.commonprefix([sources.start(exercise), sources.solution(exercise)])
+    return same.count("\n") + 1
 
 
 def tasks(lesson: str) -> list[JSON]:
@@ -19,6 +26,7 @@ def tasks(lesson: str) -> list[JSON]:
             "name": each.name,
             "file": sources.readers_path(each),
             "source": sources.start(each),
+            "line": _first_change(each),
             "isMain": each.file == "main.py",
         }
         for each in exercises.exercises_of(lesson)

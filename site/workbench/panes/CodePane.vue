@@ -1,15 +1,19 @@
 <script setup lang="ts">
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
+import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import { EditorState } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { onMounted, onUnmounted, useTemplateRef, watch } from "vue";
 import { useLanguage } from "../../theme/language";
 import { pythonCode, reach, reachedLine, readOnly, wrapping } from "../editor";
 import { follow } from "./follow";
 
-const { source, line, isEditable } = defineProps<{
+const { source, line, firstLine, isEditable } = defineProps<{
   source: string;
+  /** The line that the run has reached, and the one to show before there is a run. 0 is none. */
   line: number;
+  firstLine: number;
   isEditable?: boolean;
 }>();
 const emit = defineEmits<{ edit: [source: string]; run: [] }>();
@@ -35,6 +39,16 @@ function editing() {
       if (docChanged && state.doc.toString() !== source) emit("edit", state.doc.toString());
     }),
   ];
+}
+
+/** The browser's own search sees only the lines that the editor has drawn. */
+function finding() {
+  const words = { Find: t("find"), next: t("findNext"), close: t("findClose") };
+  return [search({ top: true }), keymap.of(searchKeymap), EditorState.phrases.of(words)];
+}
+
+function find(): void {
+  if (view) openSearchPanel(view);
 }
 
 function showSource(): void {
@@ -71,10 +85,11 @@ function showLine(): void {
 
 onMounted(() => {
   const mode = isEditable ? editing() : readOnly;
-  const extensions = [pythonCode(t("code")), wrapping, reachedLine, mode];
+  const extensions = [pythonCode(t("code")), wrapping, reachedLine, finding(), mode];
   view = new EditorView({ doc: source, extensions, parent: holder.value ?? undefined });
-  // Before there is a line to show, the most useful place is the function that talks to the model.
-  scrollTo(Math.max(0, source.indexOf("def answer(")));
+  const { doc } = view.state;
+  if (firstLine) scrollTo(doc.line(Math.min(firstLine, doc.lines)).from);
+  else scrollTo(Math.max(0, source.indexOf("def answer("))); // it talks to the model
 });
 onUnmounted(() => {
   view?.destroy();
@@ -86,7 +101,10 @@ follow(holder, () => line, showLine);
 
 <template>
   <section class="wb-pane" :aria-label="t('code')">
-    <header><slot /></header>
+    <header>
+      <slot />
+      <button class="wb-link" @click="find">{{ t("find") }}</button>
+    </header>
     <div ref="holder" class="holder" />
     <footer v-if="isEditable" class="wb-note">{{ t("editorKeys") }}</footer>
   </section>
@@ -99,6 +117,18 @@ follow(holder, () => line, showLine);
 }
 .holder :deep(.cm-editor) {
   height: 100%;
+}
+.holder :deep(.cm-panels) {
+  background: var(--vp-c-bg-soft);
+  color: inherit;
+}
+.holder :deep(.cm-search :is(.cm-textfield, .cm-button)) {
+  border: 1px solid var(--vp-c-border);
+  background: var(--vp-c-bg);
+  font-size: inherit;
+}
+.holder :deep(.cm-search > :not([name="search"], [name="next"], [name="close"])) {
+  display: none;
 }
 footer {
   padding: 2px 12px;

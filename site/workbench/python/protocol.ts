@@ -39,6 +39,8 @@ export interface CheckJob {
   exercise: string;
   language: Language;
   source: string;
+  /** For the values that the check varies. */
+  seed: number;
 }
 
 export interface Tool {
