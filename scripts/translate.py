@@ -43,7 +43,7 @@ AREAS = {
         "agent_tutor/host/server.py",
         "agent_tutor/host/relay.py",
         "agent_tutor/host/trace_writer.py",
-        "scripts/rules_page.py",
+        "scripts/refresh/rules.py",
         "agent_tutor/commands/run.py",
     ],
     "exercises": [

@@ -1,7 +1,9 @@
 """Serve a script or a recording for the length of a `with` block, and then judge the run."""
 
 import contextlib
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,20 +80,21 @@ def serve(player: Player, name: str, trace: Path | None) -> Iterator[Model]:
 @contextlib.contextmanager
 def _replacing(trace: Path | None) -> Iterator[None]:
     """Start with an empty trace. If the run fails, the earlier trace is put back."""
-    earlier = b""
-    if trace and trace.exists():
-        try:
-            start_trace(trace)
-        except BadInput as error:
-            raise ValueError(str(error)) from None
-        earlier = trace.read_bytes()
-        trace.write_bytes(b"")
-    try:
+    if not trace or not trace.is_file() or not trace.stat().st_size:
         yield
-    except BaseException:
-        if trace and earlier:
-            trace.write_bytes(earlier)
-        raise
+        return
+    try:
+        start_trace(trace)
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+    with tempfile.TemporaryDirectory() as folder:
+        earlier = shutil.copyfile(trace, Path(folder, "earlier"))
+        trace.write_bytes(b"")
+        try:
+            yield
+        except BaseException:
+            shutil.copyfile(earlier, trace)
+            raise
 
 
 def _remarks(server: Server, player: Player) -> Iterator[str]:

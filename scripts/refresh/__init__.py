@@ -15,5 +15,6 @@ json     A part of a request or a reply in a demo. Its strings are rewritten, an
 
 Lines are found again by the first and the last of them, and a line of `...` is a gap. A Chinese
 page gets the Chinese program, also where its block is still in English. The section "Exercises" is
-written from agent_tutor/exercises.
+written from agent_tutor/exercises, and the sections of docs/testing-rules.md from
+agent_tutor/model/rules.
 """

@@ -9,6 +9,7 @@ from scripts.refresh.runs import CannotRun
 FOLDERS = [course.ROOT, *course.CHAPTERS.values(), *course.EXTRAS.values()]
 PAGES = [file for folder in FOLDERS for file in sorted(folder.glob("README*.md"))]
 PAGES += sorted(course.ROOT.glob("docs/chat-templates*.md"))
+PAGES += sorted(course.ROOT.glob("docs/testing-rules*.md"))
 
 
 def pages_named(name: str) -> list[Path]:

@@ -13,6 +13,7 @@ from agent_tutor.commands.changes import BEFORE
 from agent_tutor.commands.lang_option import speaking
 from agent_tutor.exercises.page import section
 from agent_tutor.language.programs import translate
+from scripts.refresh import rules
 from scripts.refresh.quotes import ALIKE, GAP, NotFound, Source, dedented, requote
 from scripts.refresh.runs import Run, prompts_of, runs_of
 
@@ -34,6 +35,9 @@ class Page:
 
     def refreshed(self) -> str:
         """The page's new text. A block that cannot be placed stays, and is put in `errors`."""
+        if self.file.name.startswith("testing-rules"):
+            with speaking(self.lang):
+                return self.text.partition("\n## ")[0] + "\n" + rules.tables()
         return PART.sub(self._part, self.text)
 
     def _part(self, match: re.Match[str]) -> str:

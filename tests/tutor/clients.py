@@ -1,5 +1,6 @@
 """Small programs on the real SDKs, one for each of the three APIs."""
 
+import functools
 import json
 from dataclasses import dataclass
 
@@ -25,8 +26,24 @@ SCRIPT = [
 ]
 
 
+@functools.cache
+def http_client(sdk):
+    """A new one takes long to load its certificates."""
+    return sdk.DefaultHttpxClient(trust_env=False)
+
+
+def openai_client(url, **options):
+    return openai.OpenAI(base_url=url, api_key=KEY, http_client=http_client(openai), **options)
+
+
+def anthropic_client(url, **options):
+    sdk = sdk_of("messages")
+    options |= {"base_url": url.removesuffix("/v1"), "http_client": http_client(sdk)}
+    return sdk.Anthropic(api_key=KEY, **options).messages
+
+
 def chat_agent(url, stream):
-    client = openai.OpenAI(base_url=url, api_key=KEY).chat.completions
+    client = openai_client(url).chat.completions
     tools = [{"type": "function", "function": {"name": "read_file", "parameters": SCHEMA}}]
     messages = [{"role": "system", "content": "Be brief."}, QUESTION]
     while True:
@@ -45,7 +62,7 @@ def chat_agent(url, stream):
 
 
 def responses_agent(url, stream):
-    client = openai.OpenAI(base_url=url, api_key=KEY).responses
+    client = openai_client(url).responses
     tools = [{"type": "function", "name": "read_file", "parameters": SCHEMA, "strict": False}]
     items = [QUESTION]
     while True:
@@ -66,11 +83,6 @@ def responses_agent(url, stream):
             items.append(
                 {"type": "function_call_output", "call_id": each.call_id, "output": output}
             )
-
-
-def anthropic_client(url, **options):
-    anthropic = pytest.importorskip("anthropic")
-    return anthropic.Anthropic(base_url=url.removesuffix("/v1"), api_key=KEY, **options).messages
 
 
 def messages_agent(url, stream):
@@ -118,7 +130,7 @@ def ask(name, url, stream=False, question="Hi", max_retries=0, timeout=60):
     if name == "messages":
         reply = anthropic_client(url, **options).create(**request, messages=messages, max_tokens=9)
         return _from_messages(reply, stream)
-    client = openai.OpenAI(base_url=url, api_key=KEY, **options)
+    client = openai_client(url, **options)
     if name == "responses":
         return _from_responses(client.responses.create(**request, input=messages), stream)
     if stream:

@@ -78,7 +78,7 @@ def test_the_parent_is_held_to_its_own_reply_and_not_to_the_childs():
         model.respond({"model": "m", "messages": child})
         echo = message | {"tool_calls": [calls_of(message)[0] | {"id": "repaired"}]} | changes
         result = {"role": "tool", "tool_call_id": "repaired", "content": "ok"}
-        model.respond({"model": "m", "messages": [*parent, echo, result]})
+        model.respond({"model": "m", "messages": [*parent, echo, result], "tools": TOOLS})
         return " ".join(model.problems())
 
     assert problems() == ""
@@ -97,7 +97,7 @@ def test_view_shows_a_handoff_as_a_new_system_prompt():
 def typing(monkeypatch):
     def start(*lines):
         monkeypatch.setattr(play, "read_line", iter(lines).__next__)
-        return play._Game().handle
+        return play._Game(None).handle
 
     return start
 

@@ -4,12 +4,15 @@ import pytest
 
 from agent_tutor.commands.view import page
 from agent_tutor.model import formats
+from agent_tutor.model.rules import PROVIDERS
 from agent_tutor.model.script import ScriptedModel, say
-from tests.tutor.test_format_rules import FIRST, OPENING, START
+from tests.tutor.test_format_rules import FIRST, OPENING
 
 hypothesis = pytest.importorskip("hypothesis")
 st = hypothesis.strategies
 
+START = OPENING["messages"] | OPENING["responses"]
+PROVIDER = st.sampled_from([None, *PROVIDERS])
 FIELDS = "role type content text id call_id name arguments output input tool_use_id tool_calls"
 WORDS = "user assistant tool message text reasoning thinking function function_call tool_use "
 WORDS += "tool_result function_call_output item_reference call_1 rs_1"
@@ -26,11 +29,11 @@ ITEMS = st.lists(
 )
 
 
-@hypothesis.settings(deadline=None, max_examples=200)
-@hypothesis.given(st.sampled_from(list(formats.CODECS.values())), ITEMS, VALUES)
-def test_a_request_of_any_shape_gets_a_reply_or_a_refusal(codec, items, tools):
-    model = ScriptedModel([FIRST, say("Done.")])
-    model.handle(codec.PATH, START | OPENING)
+@hypothesis.settings(deadline=None, max_examples=100)
+@hypothesis.given(st.sampled_from(list(formats.CODECS.values())), ITEMS, VALUES, PROVIDER)
+def test_a_request_of_any_shape_gets_a_reply_or_a_refusal(codec, items, tools, provider):
+    model = ScriptedModel([FIRST, say("Done.")], provider=provider)
+    model.handle(codec.PATH, START)
     request = START | {"messages": items, "input": items} | ({"tools": tools} if tools else {})
     assert model.handle(codec.PATH, request).status in (200, 400)
     assert page("t", model.exchanges, []).count("<section") == 2

@@ -1,4 +1,4 @@
-"""The scripted model refuses what real providers refuse, and says why."""
+"""The scripted model follows its script, and says where a conversation left it."""
 
 import http.client
 import json
@@ -9,7 +9,6 @@ from agent_tutor.host.server import serving
 from agent_tutor.model.script import (
     ScriptedModel,
     call,
-    calls,
     hear,
     refusal,
     reply,
@@ -19,58 +18,25 @@ from agent_tutor.model.script import (
 
 USER = {"role": "user", "content": "Hi"}
 CALL = tool_call("f", {}, id="abc", extra_content={"signature": "s"})
-ASSISTANT = {"role": "assistant", "tool_calls": [CALL], "reasoning_content": ""}
 RESULT = {"role": "tool", "tool_call_id": "abc", "content": "ok"}
 
 
-def problems(*messages, **options):
-    model = ScriptedModel([calls(CALL, reasoning_content=""), hear("ok"), say("Done.")])
-    model.respond({"model": "m", "messages": [USER]})
-    response = model.respond({"model": "m", "messages": [USER, *messages], **options})
-    assert response.status == (400 if model.problems() else 200)
-    return " ".join(model.problems())
+def test_a_mismatch_is_not_said_to_be_a_providers_refusal():
+    model = ScriptedModel([hear("ok"), say("Done.")])
+    response = model.respond({"model": "m", "messages": [USER]})
+    assert response.body["error"]["code"] == "script_mismatch"
+    assert "should bring 'ok', but brings 'Hi'" in response.mismatch
+    assert "not a provider's refusal" in response.mismatch
 
 
-def with_call(**fields):
-    return ASSISTANT | {"tool_calls": [CALL | fields]}
-
-
-def test_a_correct_history_is_accepted():
-    assert problems(ASSISTANT, RESULT) == problems(ASSISTANT | {"content": None}, RESULT) == ""
-
-
-@pytest.mark.parametrize(
-    "messages, objection",
-    [
-        ([ASSISTANT], "request 2 has no result for call abc"),
-        ([ASSISTANT, USER], "no result for call abc"),
-        ([RESULT], "no assistant message before it"),
-        ([ASSISTANT, RESULT, RESULT], "no assistant message before it"),
-        ([ASSISTANT, RESULT | {"tool_call_id": "x"}], "the call's id is abc"),
-        ([ASSISTANT, RESULT, USER], "straight after a tool result"),
-        ([{"role": "assistant", "tool_calls": [CALL]}, RESULT], "reasoning_content"),
-        ([with_call(extra_content={}), RESULT], "signature"),
-        ([ASSISTANT | {"annotations": None}, RESULT], 'null field "annotations"'),
-        ([with_call(index=None), RESULT], 'null field "index"'),
-        ([with_call(function={"name": "f", "arguments": "[]"}), RESULT], "JSON object"),
-        ([with_call(function={"name": "f", "arguments": {}}), RESULT], "JSON object"),
-        ([with_call(function={"name": "f", "arguments": '{"a": NaN}'}), RESULT], "JSON object"),
-        ([ASSISTANT | {"tool_calls": [CALL, CALL]}, RESULT, RESULT], "repeated"),
-        ([ASSISTANT | {"tool_calls": [], "content": "x"}], "empty tool_calls"),
-        ([{"role": "assistant", "content": ""}], "neither text nor calls"),
-        ([ASSISTANT, RESULT | {"content": {"a": 1}}], "content is not text"),
-        ([{"role": "robot"}], "role"),
-        ([ASSISTANT, RESULT | {"content": "other"}], "should bring 'ok'"),
-    ],
-)
-def test_a_faulty_history_is_refused(messages, objection):
-    assert objection in problems(*messages)
-    assert "should bring" in objection or problems(*messages).endswith("refuses this)")
-
-
-@pytest.mark.parametrize("name, value", [("tools", None), ("tools", []), ("stream", True)])
-def test_a_faulty_option_is_refused(name, value):
-    assert name in problems(ASSISTANT, RESULT, **{name: value})
+def test_each_message_of_a_history_is_kept_once():
+    model, messages = ScriptedModel([say("One."), say("Two.")]), [USER]
+    for _ in "12":
+        response = model.respond(json.loads(json.dumps({"model": "m", "messages": messages})))
+        messages = [*messages, response.body["choices"][0]["message"], USER]
+    first, second = model.requests
+    assert first["messages"] == [USER] and second["messages"] == messages[:3]
+    assert first["messages"][0] is second["messages"][0]
 
 
 def test_unused_replies_and_extra_requests_are_problems():
@@ -122,15 +88,13 @@ def test_after_a_history_shrinks_each_message_is_still_held_to_its_own_reply(sam
         return [message, RESULT | {"tool_call_id": id}]
 
     def after_two_steps(*history):
-        model = ScriptedModel([reply(step(1)[0]), reply(step(2)[0]), say("Done.")])
+        model = ScriptedModel([reply(step(1)[0]), reply(step(2)[0]), say("Done.")], provider="kimi")
         for messages in ([], step(1), history):
             model.respond({"model": "m", "messages": [USER, *messages]})
         return " ".join(model.problems())
 
     [second, result], summary = step(2), {"role": "assistant", "content": "A summary."}
     assert after_two_steps(second, result) == after_two_steps(summary, USER, second, result) == ""
-    for changed in ("x", "1") if not same_ids else ("x",):
-        assert "DeepSeek" in after_two_steps(second | {"reasoning_content": changed}, result)
-    assert "reasoning_content" in after_two_steps(
-        *step(1), second | {"reasoning_content": "1"}, result
-    )
+    for changed in ["x"] if same_ids else ["x", "1"]:  # with the same id, it may be either reply
+        assert "Kimi" in after_two_steps(second | {"reasoning_content": changed}, result)
+        assert "Kimi" in after_two_steps(*step(1), second | {"reasoning_content": changed}, result)

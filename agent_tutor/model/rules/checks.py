@@ -129,9 +129,9 @@ def _is_loose(schema: object) -> bool:
 # tool_choice and response_format
 
 
-def options_without_tools(request: Request) -> list[str]:
-    names = [] if request.tools else ["tool_choice", "parallel_tool_calls"]
-    return [name for name in names if request.get(name) is not None]
+def has_options_without_tools(request: Request) -> bool:
+    options = [request.get("tool_choice"), request.get("parallel_tool_calls")]
+    return not request.tools and options != [None, None]
 
 
 def unknown_choices(request: Request) -> list[str]:
@@ -315,18 +315,17 @@ def _came_back(echoed: object, sent: object) -> bool:
     return False
 
 
-def dropped(request: Request, name: str) -> list[str]:
-    return [
-        name
+def dropped(request: Request, name: str) -> bool:
+    return not all(
+        any(_came_back(message.get(name), original.get(name)) for original in originals)
         for message, originals in request.echoes
-        if not any(_came_back(message.get(name), original.get(name)) for original in originals)
-    ]
+    )
 
 
-def dropped_other_reasoning(request: Request) -> list[str]:
+def dropped_other_reasoning(request: Request) -> bool:
     if not request.tools and request.provider != "all":
-        return []
-    return dropped(request, "reasoning") + dropped(request, "reasoning_details")
+        return False
+    return dropped(request, "reasoning") or dropped(request, "reasoning_details")
 
 
 def dropped_signatures(request: Request) -> list[str]:

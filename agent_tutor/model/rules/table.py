@@ -1,4 +1,4 @@
-"""The rules. `python -m scripts.rules_page` makes the table in docs/testing-rules.md from them.
+"""The rules. `python -m scripts.refresh` makes the tables in docs/testing-rules.md from them.
 
 Only the first broken rule is reported, so a check may rely on the basic rules above it.
 A source of the form owner/repo#1 is a GitHub issue.
@@ -56,7 +56,7 @@ RULES = [
          N_("opens with a system message; the system prompt goes in the field system"),
          lambda request: request.roles[0] == "system", "SDK"),
     Rule(CHAT, ["Groq"],
-         N_('has the null field "{0}"; leave null fields out'),
+         N_('has the null field "{0}"; leave out a null tool_choice, function_call or description'),
          checks.null_fields, "BerriAI/litellm#5839"),
 
     # Tools
@@ -85,8 +85,8 @@ RULES = [
 
     # tool_choice and response_format
     Rule(CHAT, ["OpenAI"],
-         N_("has {0} without tools"),
-         checks.options_without_tools, "camel-ai/camel#3706"),
+         N_("has tool_choice or parallel_tool_calls, but no tools"),
+         checks.has_options_without_tools, "camel-ai/camel#3706"),
     Rule(CHAT + RESPONSES, ["OpenAI"],
          N_("has the tool_choice {0}, which is not auto, none, required or a declared tool"),
          checks.unknown_choices, "SDK, vllm-project/vllm#40399"),
@@ -208,14 +208,16 @@ RULES = [
 
     # Reasoning that must come back
     Rule(CHAT, ["DeepSeek", "Kimi"],
-         N_("has tools, and has dropped or changed {0}; send the assistant message back whole"),
+         N_("has tools, and has dropped or changed reasoning_content; send the assistant message "
+            "back whole"),
          lambda request: bool(request.tools) and checks.dropped(request, "reasoning_content"),
          "docs", DEFAULT),
     Rule(CHAT, ["OpenRouter"],
-         N_("has tools, and has dropped or changed {0}; send the assistant message back whole"),
+         N_("has tools, and has dropped or changed reasoning or reasoning_details; send the "
+            "assistant message back whole"),
          checks.dropped_other_reasoning, "docs", DEFAULT),
     Rule(CHAT, ["Kimi"],
-         N_("has dropped or changed {0}; send the assistant message back whole"),
+         N_("has dropped or changed reasoning_content; send the assistant message back whole"),
          lambda request: checks.dropped(request, "reasoning_content"), "docs"),
     Rule(CHAT, ["Gemini"],
          N_("has dropped the signature in extra_content of call {0}"),
