@@ -85,7 +85,7 @@ def _refuse(event: str, _arguments: object) -> None:
 
 def _main(name: str, seconds: str, folder: str) -> None:
     exercise = exercises.find(name)
-    for package in exercise.needs or ["openai"]:
+    for package in exercise.packages:
         importlib.import_module(package)  # the first time can be very slow, so it is not timed
     faulthandler.dump_traceback_later(float(seconds), exit=True)
     sys.addaudithook(_refuse)

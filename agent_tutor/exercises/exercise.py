@@ -23,6 +23,12 @@ class _Exercise:
         """The name of its chapter or extra."""
         return self.name.partition(".")[0]
 
+    @property
+    def packages(self) -> list[str]:
+        """All that its program imports, beyond Python's own library."""
+        sdk = [] if "anthropic" in self.needs else ["openai"]
+        return [*sdk, "dotenv", *self.needs]
+
 
 @dataclass(kw_only=True)
 class Code(_Exercise):

@@ -28,7 +28,7 @@ def judge(exercise: Exercise, answer: str, seed: int | None = None) -> Verdict:
 
 
 def require_packages(exercise: Exercise) -> None:
-    for package in ["openai", "dotenv", *exercise.needs]:
+    for package in exercise.packages:
         if not importlib.util.find_spec(package):
             what = package if package in exercise.needs else "-r requirements.txt"
             message = _("this exercise needs a package. Run: python -m pip install {what}")

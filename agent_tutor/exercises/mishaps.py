@@ -5,6 +5,9 @@ from agent_tutor.inprocess.interpreter import Crash
 from agent_tutor.inprocess.loops import Stopped
 from agent_tutor.language import N_, _
 
+# Chinese punctuation, or a space that was copied from a web page.
+_FOREIGN_CHARACTER = ("SyntaxError: invalid character", "SyntaxError: invalid non-printable")
+
 # The first kind that fits is used.
 _ADVICE: list[tuple[type[BaseException], str]] = [
     (IndentationError, N_("Line it up with the lines around it, using spaces and no tabs.")),
@@ -54,6 +57,8 @@ def crashed(crash: Crash) -> Wrong:
             "Find where that `None` comes from, such as a function that ends without a `return`, "
             "or `tool_calls` in a reply that has no calls."
         )
+    if crash.text.startswith(_FOREIGN_CHARACTER):
+        advice = _("Delete that character, and type it again on an English keyboard layout.")
     if issubclass(crash.kind, SyntaxError):
         expected = _("Python can read your file.")
         happened = _("Python could not read {place}: {error}")

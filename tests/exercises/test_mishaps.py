@@ -17,6 +17,7 @@ REQUEST = "client.chat.completions.create(model=MODEL, messages=messages)"
 MISHAPS = [
     ("if True", "could not read line {line} (`if True`): SyntaxError"),
     ("print（1）", "invalid character '（'"),
+    ("x =\xa01", "U+00A0 Delete that character"),
     ("if True:", "Line it up"),
     ("print(mesages)", "line {line} (`print(mesages)`) with NameError"),
     ("import requets", "install that package"),

@@ -3,7 +3,7 @@
 Each module has ANSWERS: {exercise's name: [wrong(...), right(...)]}. An answer is the exercise's
 solution after a few more edits, or its starting file after them, with `from_start`.
 
-`python -m tests.exercises.answers` prints all of them as JSON, for the site's tests.
+`python -m tests.exercises.answers LANG PROGRAM` prints them as JSON, for the site's tests.
 """
 
 import importlib
