@@ -2,7 +2,9 @@ import path from "node:path";
 import { defineConfig } from "vitepress";
 import { BASE, CACHE, DIST, GENERATED, SITE } from "../generate/paths";
 import { LANGUAGES, translate } from "../strings";
-import { markdown } from "./markdown";
+import { markdownLabels, themeLabels } from "./labels";
+import { configure, markdown } from "./markdown";
+import { columnNames, indents } from "./narrow";
 import { searchLabels, themeConfig } from "./navigation";
 
 /** Chinese has no spaces between words. This is sent to the browser as text, so it stands alone. */
@@ -26,7 +28,11 @@ export default defineConfig({
   metaChunk: true,
   router: { prefetchLinks: false },
   ignoreDeadLinks: true, // tests/links.spec.ts checks them, and their anchors too
-  markdown,
+  markdown: {
+    ...markdown,
+    config: (md) => void md.use(configure).use(markdownLabels).use(columnNames),
+    codeTransformers: [indents],
+  },
   locales: {
     root: { label: "English", lang: "en", ...english },
     zh: { label: "简体中文", lang: "zh-CN", ...chinese },
@@ -43,6 +49,7 @@ export default defineConfig({
     },
   },
   vite: {
+    plugins: [themeLabels],
     worker: { format: "es" },
     build: { target: "es2022", chunkSizeWarningLimit: 1500 },
     resolve: { alias: { "node:zlib": path.join(SITE, "workbench", "python", "no-zlib.ts") } },

@@ -38,7 +38,7 @@ function rewriteLinks(state: State): void {
 /** The workbench follows a lesson's opening, and a diff follows the heading that announces it. */
 function addComponents(state: State): void {
   if (state.inlineMode) return;
-  const { workbench, before, source } = state.env.frontmatter ?? {};
+  const { workbench, before } = state.env.frontmatter ?? {};
   const add = (name: string, place: number) => {
     const component = new state.Token("html_block", "", 0);
     component.content = `<${name} />\n`;
@@ -48,7 +48,6 @@ function addComponents(state: State): void {
     state.tokens.findIndex((token) => token.tag === "h2" && token.type === type);
   if (workbench) add("LessonWorkbench", first("heading_open"));
   if (before) add("CodeDiff", first("heading_close") + 1);
-  if (source) add("SourceFile", -1);
 }
 
 /** In a lesson, a block that holds one of the course's commands gets a button. */

@@ -1,12 +1,15 @@
 /** The menus and the labels of VitePress's own theme, in one language. */
 import type { DefaultTheme } from "vitepress";
-import { PAGES, titleOf, type Page } from "../generate/catalog";
-import { codeRoute, pageRoute } from "../generate/routes";
+import { PAGES, START, titleOf, type Page } from "../generate/catalog";
+import { contents, INDEX } from "../generate/contents";
+import { publishedZip, REPOSITORY } from "../generate/download";
+import { pageRoute } from "../generate/routes";
 import { translate, type Key, type Language } from "../strings";
 
 export interface ThemeConfig extends DefaultTheme.Config {
   /** For the home page. */
   chapters: { text: string; link: string }[];
+  zip?: string;
 }
 
 function address(route: string): string {
@@ -18,38 +21,25 @@ function escaped(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 }
 
-/** What stands before the title's colon, if that is enough to tell the page from the others. */
-function menuTitle(page: Page, language: Language): string {
-  const short = (each: Page) => titleOf(each, language).split(/: |：/)[0];
-  const isClear = PAGES.every((other) => other === page || short(other) !== short(page));
-  return isClear && page.group !== "chapters" ? short(page) : titleOf(page, language);
-}
-
 export function themeConfig(language: Language): ThemeConfig {
   const t = (key: Key) => translate(language, key);
-  const group = (name: Page["group"]) => PAGES.filter((page) => page.group === name);
   const link = (page: Page) => address(pageRoute(page, language));
-  const item = (page: Page) => ({ text: escaped(menuTitle(page, language)), link: link(page) });
-  const codeItem = (page: Page) => ({
-    text: page.lesson?.name,
-    link: address(codeRoute(page, language)),
-  });
-  const start = { text: t("about"), link: link(PAGES[0]) };
-  const lessons = [...group("chapters"), ...group("extras")];
+  const chapters = PAGES.filter((page) => page.group === "chapters");
 
   return {
-    chapters: group("chapters").map((page) => ({
-      text: titleOf(page, language),
-      link: link(page),
-    })),
-    nav: [{ text: t("chapters"), link: link(lessons[0]), activeMatch: "/ch0" }, start],
-    sidebar: [
-      { items: [start] },
-      { text: t("chapters"), items: group("chapters").map(item) },
-      { text: t("extras"), items: group("extras").map(item), collapsed: false },
-      { text: t("reference"), items: group("docs").map(item), collapsed: false },
-      { text: t("codeAndChanges"), items: lessons.map(codeItem), collapsed: true },
+    chapters: chapters.map((page) => ({ text: titleOf(page, language), link: link(page) })),
+    zip: publishedZip(),
+    nav: [
+      { text: t("chapters"), link: link(chapters[0]), activeMatch: "/ch0" },
+      { text: escaped(titleOf(INDEX, language)), link: link(INDEX) },
+      { text: t("about"), link: link(START) },
+      ...(REPOSITORY ? [{ text: t("repository"), link: REPOSITORY }] : []),
     ],
+    sidebar: contents(language).map(({ title, entries }) => ({
+      text: title && escaped(title),
+      items: entries.map(({ text, page }) => ({ text: escaped(text), link: link(page) })),
+    })),
+    aside: false, // code and tables need its room
     outline: { label: t("onThisPage") },
     docFooter: { prev: t("previous"), next: t("next") },
     sidebarMenuLabel: t("menu"),
@@ -59,7 +49,6 @@ export function themeConfig(language: Language): ThemeConfig {
     darkModeSwitchLabel: t("appearance"),
     lightModeSwitchTitle: t("toLight"),
     darkModeSwitchTitle: t("toDark"),
-    notFound: { title: t("notFound"), quote: t("notFoundHelp"), linkText: t("toHome") },
   };
 }
 
@@ -72,7 +61,15 @@ export function searchLabels(language: Language) {
       resetButtonTitle: t("searchClear"),
       backButtonTitle: t("close"),
       noResultsText: t("searchNothing"),
-      footer: { selectText: t("searchOpen"), navigateText: t("searchMove"), closeText: t("close") },
+      footer: {
+        selectText: t("searchOpen"),
+        selectKeyAriaLabel: t("keyEnter"),
+        navigateText: t("searchMove"),
+        navigateUpKeyAriaLabel: t("keyUp"),
+        navigateDownKeyAriaLabel: t("keyDown"),
+        closeText: t("close"),
+        closeKeyAriaLabel: "Esc",
+      },
     },
   };
 }

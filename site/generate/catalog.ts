@@ -6,7 +6,7 @@ import { exists, list, read } from "./paths";
 export interface Page {
   /** The English Markdown file. */
   file: string;
-  group: "start" | "chapters" | "extras" | "docs" | "other";
+  group: "start" | "chapters" | "extras" | "docs";
   /** For a lesson: its name in `agent_tutor demo`, its program, and the program that it builds on. */
   lesson?: { name: string; program: string; before?: string };
 }
@@ -35,23 +35,12 @@ function extras(): Page[] {
 
 function docs(): Page[] {
   const names = list("docs").filter((name) => /^[\w-]+\.md$/.test(name));
-  return names.map((name) => ({ file: `docs/${name}`, group: "docs" }));
+  const files = [...names.map((name) => `docs/${name}`), "CHANGELOG.md", "site/README.md"];
+  return files.filter(exists).map((file) => ({ file, group: "docs" }));
 }
 
-/** The README's tables come last in it, and they give the order. Pages that it lacks go last. */
-function inReadmeOrder(pages: Page[]): Page[] {
-  const readme = read("README.md");
-  const place = (page: Page) => (readme.lastIndexOf(`(${page.file}`) + 1 || readme.length) - 1;
-  return pages.toSorted((a, b) => place(a) - place(b));
-}
-
-export const PAGES: Page[] = [
-  { file: "README.md", group: "start" },
-  ...chapters(),
-  ...inReadmeOrder(extras()),
-  ...inReadmeOrder(docs()),
-  { file: "site/README.md", group: "other" },
-];
+export const START: Page = { file: "README.md", group: "start" };
+export const PAGES: Page[] = [START, ...chapters(), ...extras(), ...docs()];
 
 /** The page's file in this language. A page with no translation stays in English. */
 export function fileIn(page: Page, language: Language): string {

@@ -1,8 +1,11 @@
-/** Every link, picture, script and anchor of the built site leads somewhere. */
+/** Every link, picture, script and anchor of the built site leads somewhere, and the ZIP works. */
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
-import { SITE } from "../generate/paths";
+import { unzipSync } from "fflate";
+import { ROOT, SITE, write } from "../generate/paths";
+import { buildPython } from "../generate/python";
 import { builtBase, DIST } from "./servers";
 
 const HOST = "http://site.invalid";
@@ -29,8 +32,24 @@ test("no link is dead", () => {
       if (problem) problems.add(`${name}: ${href} ${problem}`);
     }
   }
-  expect([...pages.keys()]).toContain("zh/source/ch04_tools/minimal-py.html");
+  expect([...pages.keys()]).toContain("zh/source/ch04_tools/main-py.html");
   expect([...problems]).toEqual([]);
+});
+
+test("the ZIP holds only tracked files, and the course runs from it", () => {
+  const files = unzipSync(fs.readFileSync(path.join(DIST, "agent-by-hand.zip")));
+  const tracked = execFileSync("git", ["ls-files", "-z"], { cwd: ROOT, encoding: "utf-8" });
+  const allowed = tracked.split("\0").map((file) => `agent-by-hand/${file}`);
+  expect(Object.keys(files).filter((file) => !allowed.includes(file))).toEqual([]);
+
+  const folder = test.info().outputPath();
+  for (const [file, content] of Object.entries(files)) write(path.join(folder, file), content);
+  const cwd = path.join(folder, "agent-by-hand");
+  const python = (...words: string[]) =>
+    execFileSync(buildPython(), ["-m", ...words], { cwd, encoding: "utf-8" });
+  expect(python("agent_tutor", "demo", "--lang", "zh", "ch03")).toMatch(/\p{Script=Han}/u);
+  expect(python("pytest", "tests/test_ch01.py")).toMatch(/\d+ passed/);
+  fs.rmSync(cwd, { recursive: true });
 });
 
 test("the lock file names no registry", () => {

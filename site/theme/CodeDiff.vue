@@ -11,7 +11,7 @@ import { useLanguage } from "./language";
 type Side = { file: string; text: string };
 
 const { t } = useLanguage();
-const { before, source: after } = useData().frontmatter.value as Record<string, Side>;
+const { before, after } = useData().frontmatter.value as Record<string, Side>;
 const holder = useTemplateRef("holder");
 const showsAll = ref(false);
 const isNarrow = ref(false);
@@ -20,7 +20,7 @@ function config({ file, text }: Side) {
   const phrases = EditorState.phrases.of({ "$ unchanged lines": t("unchangedLines") });
   return {
     doc: text,
-    extensions: [pythonCode(file), readOnly, isNarrow.value ? [] : wrapping, phrases],
+    extensions: [pythonCode(file), readOnly, wrapping, phrases],
   };
 }
 

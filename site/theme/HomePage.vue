@@ -37,6 +37,9 @@ const chapters = computed(() =>
           <a class="wb-button" href="start.html">{{ t("runAtHome") }}</a>
         </div>
         <p class="needs">{{ t("needsNothing") }}</p>
+        <p v-if="theme.zip" class="needs">
+          <a :href="withBase(theme.zip)" download>{{ t("downloadZip") }}</a>
+        </p>
       </div>
       <HomeLoop />
     </section>
@@ -78,6 +81,11 @@ h1 {
   line-height: 1.18;
   letter-spacing: -0.02em;
 }
+/* Chinese may break between any two characters, even inside a word. */
+h1:lang(zh) {
+  font-size: clamp(28px, 3.6vw, 50px);
+  word-break: keep-all;
+}
 h1 span {
   display: block;
   color: var(--vp-c-brand-1);
@@ -88,7 +96,7 @@ h1 span {
   font-size: 18px;
   line-height: 1.65;
 }
-.hero a {
+.hero .wb-row a {
   min-height: 46px;
   padding: 0 clamp(14px, 2vw, 20px);
   border-radius: 10px;
@@ -98,6 +106,10 @@ h1 span {
   margin-top: 14px;
   color: var(--vp-c-text-2);
   font-size: 14px;
+}
+.needs a {
+  color: var(--vp-c-brand-1);
+  text-decoration: underline;
 }
 h2 {
   margin: 64px 0 20px;
