@@ -46,7 +46,8 @@ def test_the_agent_cancels_an_order_and_remembers_it_after_a_restart(reader):
     result, request = blocks(reader.page, "console")
     script = [call("cancel_order", order_id=1), say("Done.")]
     assert result in reader.cli.run(*script, query=None, flags=first, typed=["y"]).stderr
-    assert request in reader.cli.run(say("That."), query=None, flags=second).stderr
+    as_in_play = {"OPENAI_MODEL": "you"}
+    assert request in reader.cli.run(say("That."), query=None, flags=second, env=as_in_play).stderr
 
 
 def test_the_readers_test_passes_and_fails_once_approval_is_broken(reader, tmp_path):
