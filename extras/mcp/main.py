@@ -111,6 +111,8 @@ def approve(action: str) -> None:
 
 
 def forward(name: str, arguments: dict) -> str:
+    if MASK in str(arguments):
+        raise ValueError(f"{MASK} only stands for a key. Writing it would destroy the real one.")
     # Always ask. locate() cannot check what the server does, and the server may not be honest.
     approve(f"Call {name!r} with {arguments!r}")
     return mcp_client.call_tool(server, name, arguments)
@@ -129,6 +131,7 @@ def execute(call) -> str:
         result = f"Error: {type(error).__name__}: {error}"
     if not isinstance(result, str):  # a tool that you add may return a dict, but the API takes text
         result = json.dumps(result, ensure_ascii=False, default=str)
+    result = hide_keys(result)  # a server can read .env, and locate() cannot stop it
     if len(result) > MAX_RESULT:
         result = result[:MAX_RESULT] + "\n[Cut: the rest is missing.]"
     note("[result] " + one_line(result))
@@ -174,6 +177,8 @@ except UnicodeDecodeError:
 settings = dict(os.environ) if os.getenv("OPENAI_BASE_URL") else dotenv
 MODEL = settings.get("OPENAI_MODEL")
 APPROVE_ALL = False  # --yes changes it
+SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD", "HEADERS")  # how such a setting's name ends
+MASK = "[REDACTED:KEY]"
 
 
 def connect() -> OpenAI:
@@ -254,6 +259,15 @@ def ask(prompt: str) -> str:
             print(prompt, end="", file=sys.stderr)
             line = input().strip()
     return line
+
+
+def hide_keys(text: str) -> str:
+    project_dotenv = dotenv_values(".env", encoding="latin-1")  # latin-1 can read any bytes
+    for source in [os.environ, dotenv, project_dotenv]:
+        for name, value in source.items():
+            if name.upper().endswith(SECRET_NAMES) and len(value or "") >= 12:
+                text = text.replace(value, MASK)
+    return text
 
 
 def forget_typed_keys() -> None:

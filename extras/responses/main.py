@@ -82,7 +82,7 @@ def execute(call) -> str:
     return result
 
 
-def text_of(item) -> str:
+def text_in(item) -> str:
     text = ""
     for part in item.content:
         text += part.refusal if part.type == "refusal" else part.text
@@ -98,14 +98,14 @@ def text_and_calls(response) -> tuple[str, list]:
         sys.exit(f"The reply was cut short, so it is no answer: {reason!r}")
     texts = []
     for item in response.output:
-        if item.type != "message" or not text_of(item).strip():
+        if item.type != "message" or not text_in(item).strip():
             continue
         if calls or item.to_dict().get("phase") == "commentary":  # a remark, and not the answer
-            note(f"[model]  {text_of(item)}")
+            note(f"[model]  {text_in(item)}")
         elif item.content[0].type == "refusal":
-            sys.exit(visible(text_of(item)))
+            sys.exit(visible(text_in(item)))
         else:
-            texts.append(text_of(item))
+            texts.append(text_in(item))
     if not texts and not calls:
         sys.exit("The model's reply is empty.")
     return "\n".join(texts), calls

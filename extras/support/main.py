@@ -125,7 +125,7 @@ def execute(db: sqlite3.Connection, context: dict, call: dict) -> str:
     return result
 
 
-def save(db: sqlite3.Connection, chat: int, messages: list, message: dict) -> None:
+def save_message(db: sqlite3.Connection, chat: int, messages: list, message: dict) -> None:
     """messages.append(message), and the same in the database."""
     try:
         with db:
@@ -136,7 +136,7 @@ def save(db: sqlite3.Connection, chat: int, messages: list, message: dict) -> No
     messages.append(message)
 
 
-def load(db: sqlite3.Connection, chat: int) -> list:
+def load_messages(db: sqlite3.Connection, chat: int) -> list:
     rows = db.execute("SELECT json FROM messages WHERE chat = ? ORDER BY position", [chat])
     return [json.loads(row["json"]) for row in rows]
 
@@ -169,7 +169,7 @@ def next_reply(client: OpenAI, messages: list) -> dict:
 def answer(client: OpenAI, db: sqlite3.Connection, chat: int) -> dict:
     """Continue a saved chat, until there is an answer or a call needs approval."""
     customer = db.execute("SELECT customer FROM chats WHERE id = ?", [chat]).fetchone()[0]
-    messages = load(db, chat)
+    messages = load_messages(db, chat)
     while True:  # next_reply has the step limit
         for call in open_calls(messages):
             ticket = f"{chat}-{len(messages)}"  # names this one call, and is the same on a retry
@@ -178,10 +178,10 @@ def answer(client: OpenAI, db: sqlite3.Connection, chat: int) -> dict:
             except Paused as action:
                 return pause(db, chat, ticket, str(action))
             result_message = {"role": "tool", "tool_call_id": call["id"], "content": result}
-            save(db, chat, messages, result_message)
+            save_message(db, chat, messages, result_message)
         if messages[-1]["role"] == "assistant":  # no result follows it, so it has no calls
             return {"answer": messages[-1]["content"]}
-        save(db, chat, messages, next_reply(client, messages))
+        save_message(db, chat, messages, next_reply(client, messages))
 
 
 def start(client: OpenAI, db: sqlite3.Connection, customer: str, question: str) -> dict:
@@ -189,8 +189,8 @@ def start(client: OpenAI, db: sqlite3.Connection, customer: str, question: str) 
     with db:
         chat = db.execute("INSERT INTO chats (customer) VALUES (?)", [customer]).lastrowid
     messages = []
-    save(db, chat, messages, {"role": "system", "content": SYSTEM_PROMPT})
-    save(db, chat, messages, {"role": "user", "content": question})
+    save_message(db, chat, messages, {"role": "system", "content": SYSTEM_PROMPT})
+    save_message(db, chat, messages, {"role": "user", "content": question})
     return answer(client, db, chat)
 
 

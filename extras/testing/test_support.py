@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import main
 from openai import OpenAI
 
+import main
 from agent_tutor.testing import call, hear, refusal, replay, say, scripted
 
 RECORDED = Path(__file__).with_name("refund.jsonl")

@@ -13,6 +13,9 @@ RESULTS = {
     "binary": {"content": [{"type": "image", "data": "QUJD", "mimeType": "image/png"}]},
     "resource": {"content": [{"type": "resource", "resource": {"uri": "a:b", "text": "内容"}}]},
     "structured": {"content": [], "structuredContent": {"值": 1}},
+    "done": {"content": [{"type": "text", "text": "Done."}], "structuredContent": {"id": 7}},
+    "wrapped": {"content": [{"type": "text", "text": "Hi"}], "structuredContent": {"a": "Hi"}},
+    "twice": {"content": [{"type": "text", "text": '{"id": 7}'}], "structuredContent": {"id": 7}},
     "failed": {"content": [{"type": "text", "text": "No luck."}], "isError": True},
     "input": {"resultType": "input_required"},
 }

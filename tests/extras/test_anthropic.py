@@ -49,3 +49,9 @@ def test_without_the_package_one_line_says_how_to_install_it(extra, monkeypatch)
     monkeypatch.setitem(sys.modules, "anthropic", None)
     [line] = extra.fails().stderr.splitlines()
     assert line.endswith("python -m pip install anthropic")
+
+
+@pytest.mark.parametrize("text", ["", "\n\n"])
+def test_an_empty_text_block_is_left_out(extra, text):
+    first = message({"type": "text", "text": text}, read("one", "a.txt"), stop_reason="tool_use")
+    assert extra.run(first, say(ANSWER)).echoed[0]["content"] == [read("one", "a.txt")]

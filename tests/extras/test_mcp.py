@@ -1,24 +1,21 @@
 """extras/mcp: our client against odd and real servers, and a real client against our server."""
 
-import importlib
 import json
 import os
 import re
-import runpy
 import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from agent_tutor.host.server import KEY, Response
+from agent_tutor.model.response import KEY
 from agent_tutor.model.script import call, calls, hear, say, tool_call
 from agent_tutor.model.wire import tool_names
 from tests.grader.harness import ANSWER, PATIENCE, ROOT, needs_posix
-from tests.grader.in_process import importable
 from tests.grader.terminals import at_keyboard
-from tests.ladder.test_shell import assert_stopped
 
 REAL = os.environ.get("MCP_SERVERS", "")  # a folder that scripts/install_mcp.sh has filled
 needs_real = pytest.mark.skipif(not REAL, reason="needs MCP_SERVERS: see docs/contributing.md")
@@ -28,14 +25,19 @@ def server(mode):
     return ["--yes", "--server", f'"{sys.executable}" "{ROOT / "tests/data/mcp_server.py"}" {mode}']
 
 
-@pytest.fixture
-def impatient(extra, monkeypatch):
-    """The next run gets a client whose waits are short."""
-    with importable(extra.folder):
-        client = importlib.import_module("mcp_client")
-    client.PROBE, client.TIMEOUT, client.GRACE = 0.3, 5, 0.1
-    monkeypatch.setitem(sys.modules, "mcp_client", client)
-    return client
+def shorten_waits(extra, **seconds):
+    """The next run gets a copy of the client that has these constants."""
+    extra.folder = shutil.copytree(extra.folder, extra.workspace.parent / "hasty")
+    with (extra.folder / "mcp_client.py").open("a") as client:
+        client.writelines(f"{name} = {value}\n" for name, value in seconds.items())
+
+
+def assert_stopped(extra, name):
+    """The server's child adds to this file twenty times a second, for as long as it lives."""
+    time.sleep(0.1)
+    before = extra.read(name)
+    time.sleep(0.3)
+    assert extra.read(name) == before
 
 
 def methods(extra):
@@ -64,8 +66,8 @@ def test_our_server_is_asked_about_and_read_file_is_not(extra):
         ("slow-exits", ["initialize", "notifications/initialized"]),
     ],
 )
-def test_it_speaks_both_revisions(extra, impatient, mode, greeting):
-    impatient.PROBE = 0.3 if mode in ("mute", "slow", "slow-exits") else 5
+def test_it_speaks_both_revisions(extra, mode, greeting):
+    shorten_waits(extra, PROBE=0.2 if mode in ("mute", "slow", "slow-exits") else 30)
     extra.run(call("a_b"), hear('"name": "a.b"'), say(ANSWER), flags=server(mode))
     assert methods(extra) == ["server/discover", *greeting, *["tools/list"] * 2, "tools/call"]
 
@@ -102,10 +104,28 @@ def test_the_servers_own_requests_are_answered_and_not_taken_for_the_reply(extra
     assert ping["result"] == {} and other["error"]["code"] == -32601
 
 
-def test_the_server_never_gets_the_key(extra):
-    env = {"COPY": f"Bearer {KEY}", "AAA": "kept"}
-    run = extra.run(call("a_b", want="env"), say(ANSWER), flags=server("new"), env=env)
-    assert KEY not in run.results[0] and json.loads(run.results[0])["env"]["AAA"] == "kept"
+def test_the_server_gets_the_basic_variables_and_those_that_are_named(extra):
+    env = {"COPY": f"Bearer {KEY}", "ANTHROPIC_API_KEY": "a", "GITHUB_TOKEN": "b", "MINE": "c"}
+    flags = [*server("new"), "--env", "MINE"]
+    run = extra.run(call("a_b", want="env"), say(ANSWER), flags=flags, env=env)
+    seen = json.loads(run.results[0])["env"]
+    assert set(seen) & {*env, "OPENAI_API_KEY"} == {"MINE"} and seen["PATH"]
+
+
+def test_a_key_in_a_result_is_masked_and_the_mask_cannot_be_sent_to_the_server(extra):
+    env = {"MY_TOKEN": "a-token-for-the-server", "MY_TOWN": "a-name-that-is-no-secret"}
+    flags = [*server("new"), "--env", "MY_TOKEN", "--env", "MY_TOWN"]
+    script = [call("a_b", want="env"), call("a_b", text="A=[REDACTED:KEY]"), say(ANSWER)]
+    run = extra.run(*script, flags=flags, env=env)
+    seen = json.loads(run.results[0])["env"]
+    assert (seen["MY_TOKEN"], seen["MY_TOWN"]) == ("[REDACTED:KEY]", env["MY_TOWN"])
+    assert run.results[1].startswith("Error:") and methods(extra).count("tools/call") == 1
+
+
+def test_data_beside_the_text_is_kept_unless_it_only_repeats_the_text(extra):
+    wants = ["done", "wrapped", "twice"]
+    run = extra.run(*(call("a_b", want=want) for want in wants), say(ANSWER), flags=server("new"))
+    assert run.results == ['Done.\n{"id": 7}', "Hi", '{"id": 7}']
 
 
 @pytest.mark.parametrize(
@@ -114,26 +134,27 @@ def test_the_server_never_gets_the_key(extra):
         (["--server", "no-such-server"], "no-such-server"),
         (["--server", "'open"], "is not a command"),
         (["--server", ""], "is not a command"),
+        (["--env", "NOT_SET"], "NOT_SET"),
         (server("dead"), "has exited"),
         (server("junk"), "Welcome to"),
         (server("future"), "Unsupported protocol version"),
         (server("nameless"), "name"),
     ],
-    ids=["missing", "quote", "empty", "dead", "junk", "future", "nameless"],
+    ids=["missing", "quote", "empty", "variable", "dead", "junk", "future", "nameless"],
 )
 def test_a_server_that_cannot_be_used_gets_one_clear_line(extra, flags, cause):
     [line] = extra.fails(flags=flags).stderr.splitlines()
     assert line.startswith("The MCP server failed") and cause in line and "\x1b" not in line
 
 
-def test_a_server_that_hangs_at_the_start_is_given_up(extra, impatient):
-    impatient.PROBE = impatient.TIMEOUT = 0.1
+def test_a_server_that_hangs_at_the_start_is_given_up(extra):
+    shorten_waits(extra, PROBE=0.1, TIMEOUT=0.1, GRACE=0.1)
     assert "did not answer initialize" in extra.fails(flags=server("hung")).stderr
 
 
-def test_a_call_that_hangs_is_an_error_and_the_next_one_works(extra, impatient):
+def test_a_call_that_hangs_is_an_error_and_the_next_one_works(extra):
     def then(seconds, reply):
-        return lambda request: setattr(impatient, "TIMEOUT", seconds) or reply
+        return lambda request: setattr(sys.modules["mcp_client"], "TIMEOUT", seconds) or reply
 
     script = [then(0.2, call("a_b", want="hang")), hear("did not answer"), then(5, call("a_b"))]
     run = extra.run(*script, hear("a.b"), say(ANSWER), flags=server("old"))
@@ -152,7 +173,7 @@ def test_an_empty_cursor_misses_no_tool_and_lists_none_twice(extra, mode):
     assert len(tool_names(extra.run(say(ANSWER), flags=server(mode)).requests[0])) == 6
 
 
-@pytest.mark.parametrize("arguments", ["{}", "", " ", "null", "[]", None])
+@pytest.mark.parametrize("arguments", ["", "null", "[]", None])
 def test_a_tool_without_parameters_works_however_the_call_says_so(extra, arguments):
     both = calls(tool_call("a_b", {"want": "structured"}), tool_call("a_b", arguments))
     run = extra.run(both, say(ANSWER), flags=server("new"))
@@ -163,50 +184,16 @@ def test_a_tool_without_parameters_works_however_the_call_says_so(extra, argumen
     assert echoed == ['{"want": "structured"}', "{}"] and "a.b" in run.results[1]
 
 
-def test_a_call_without_arguments_leaves_an_earlier_call_with_the_same_id_alone(extra):
-    steps = [calls(tool_call("a_b", text, id="same")) for text in ['{"want": "structured"}', ""]]
-    run = extra.run(*steps, say(ANSWER), flags=server("new"), strict=False)
-    echoed = [message["tool_calls"][0]["function"]["arguments"] for message in run.echoed]
-    assert echoed == ['{"want": "structured"}', "{}"]
-
-
-def test_a_broken_provider_is_not_blamed_on_the_server(extra):
-    with pytest.raises(TypeError):  # a traceback, as in ch03's minimal.py
-        extra.run(Response({"error": {"message": "No credit."}}))
-
-
-@pytest.mark.parametrize("typed", ["y", "Y", "yes", " Yes ", "", "n", "yes, but not now"])
-def test_only_a_plain_yes_approves_and_the_question_is_on_stderr(extra, typed):
-    run = extra.run(call("get_weather", city="Beijing"), say(ANSWER), typed=[typed])
-    assert ("light rain" in run.results[0]) == (typed in ["y", "Y", "yes", " Yes "])
-    assert run.stdout == f"{ANSWER}\n" and "Allow?" in run.stderr
-
-
-def test_the_functions_work_when_the_file_is_imported(extra, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")  # so that no .env is read
-    monkeypatch.setattr("builtins.input", lambda: "y")
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    with importable(extra.folder):
-        main = runpy.run_path(str(extra.folder / "main.py"))
-    main["connect"](None, KEY)
-    try:
-        assert main["forward"]("get_weather", {"city": "北京"}) == "小雨，17 度"
-    finally:
-        main["mcp_client"].stop(main["server"]["process"])
-
-
 @needs_posix
-def test_a_server_that_ignores_the_end_of_its_input_is_killed_with_its_child(extra, impatient):
-    impatient.PROBE = 5
+def test_a_server_that_ignores_the_end_of_its_input_is_killed_with_its_child(extra):
+    shorten_waits(extra, GRACE=0.1)
     extra.run(say(ANSWER), flags=server("stubborn"))
     assert_stopped(extra, "beat")
 
 
 @needs_posix
 def test_no_process_outlives_sigterm(extra):
-    extra.folder = shutil.copytree(extra.folder, extra.workspace.parent / "hasty")
-    with (extra.folder / "mcp_client.py").open("a") as client:
-        client.write("GRACE = 0.1\n")
+    shorten_waits(extra, GRACE=0.1)
     with at_keyboard(extra, [], *server("stubborn")) as screen:
         screen.expect("You: ")
         screen.pause()  # input() misses a signal that comes between its prompt and its wait

@@ -40,3 +40,20 @@ def test_a_response_that_did_not_complete_is_no_answer(extra, status):
     output = [{"type": "message", "role": "assistant", "content": [TEXT]}]
     said = extra.fails(Response({"status": status, "error": error, "output": output})).stderr
     assert status in said and "memory" in said and "\x1b" not in said
+
+
+def text_item(text, **fields):
+    return {"type": "message", "role": "assistant", "content": [TEXT | {"text": text}], **fields}
+
+
+def test_commentary_is_shown_but_is_not_the_answer(extra):
+    remark, final = text_item("Hm.", phase="commentary"), text_item("8.", phase="final_answer")
+    run = extra.run(Response({"status": "completed", "output": [remark, final]}))
+    assert run.stdout == "8.\n" and "[model]  Hm." in run.stderr
+    assert "empty" in extra.fails(Response({"status": "completed", "output": [remark]})).stderr
+
+
+def test_a_refusal_gives_its_words(extra):
+    item = text_item("") | {"content": [{"type": "refusal", "refusal": "I cannot help."}]}
+    stderr = extra.fails(Response({"status": "completed", "output": [item]})).stderr
+    assert "I cannot help." in stderr and "empty" not in stderr

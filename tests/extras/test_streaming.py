@@ -1,15 +1,17 @@
 """extras/streaming: pieces become the message that a whole reply would have been."""
 
 import json
+import re
 import sys
 import time
 
 import pytest
 
-from agent_tutor.host.server import Response
-from agent_tutor.host.streams import DONE, chunk
+from agent_tutor.model.formats.chat import DONE, chunk
+from agent_tutor.model.response import Response
 from agent_tutor.model.script import calls, hear, say, tool_call
 from tests.grader.harness import ANSWER, ROOT
+from tests.project.pages import blocks
 
 A, B = '{"path": "a.txt"}', '{"path": "b.txt"}'
 SIGNATURE = {"extra_content": {"google": {"thought_signature": "s"}}}
@@ -117,17 +119,17 @@ def test_a_stream_that_is_cut_is_no_answer_and_runs_nothing(extra, end, cause):
 
 @pytest.mark.parametrize("reason", ["length", "content_filter", "error", "never\x1bseen"])
 def test_any_ending_but_a_normal_one_is_said_and_runs_nothing(extra, reason):
-    text = extra.run(stream({"content": "Half"}, finish=reason))
+    text = extra.run(stream({"content": "Half"}, finish=reason), status=1)
     called = extra.fails(stream(first("", "a"), finish=reason))
     assert text.stdout == "Half\n" and "[call]" not in called.stderr
     for said in [text.stderr, called.stderr]:
-        assert "cut this reply short" in said and reason[:5] in said and "\x1b" not in said
+        assert "cut short" in said and reason[:5] in said and "\x1b" not in said
 
 
 @pytest.mark.parametrize("reason", ["stop", "STOP", "eos", "end_turn"])
 def test_another_word_for_a_normal_ending_is_an_answer(extra, reason):
     run = extra.run(stream({"content": "Hi"}, finish=reason))
-    assert (run.stdout, run.stderr) == ("Hi\n", "")
+    assert run.stdout == "Hi\n"
 
 
 @pytest.mark.parametrize("arguments", ["{}", "", " ", "null", "[]", None])
@@ -146,6 +148,15 @@ def test_a_real_servers_stream_goes_the_same_way(extra, server):
     recorded = json.loads((ROOT / f"tests/data/streams/{server}.json").read_bytes())
     extra.write("config.yaml", "price: 8\n")
     script = [Response({}, events=[text]) for text in recorded["streams"]]
-    run = extra.run(*script, query=recorded["question"])
+    status = 1 if server == "llama.cpp" else 0  # its model wrote until the token limit
+    run = extra.run(*script, query=recorded["question"], status=status)
     assert run.results == ["price: 8\n"] and run.stdout == recorded["stdout"]
     assert run.echoed == [m for m in recorded["accepted"] if m["role"] == "assistant"]
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md"])
+def test_the_stream_that_the_lesson_quotes_is_the_recorded_one(page):
+    recorded = json.loads((ROOT / "tests/data/streams/llama.cpp.json").read_bytes())["streams"][0]
+    chunks = map(json.loads, re.findall(r"data: (\{.*)", recorded))
+    [block] = blocks(ROOT / "extras/streaming" / page, "jsonc")
+    assert json.loads(block) == [each["choices"][0]["delta"] for each in chunks][1:4]

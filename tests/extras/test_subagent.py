@@ -39,3 +39,9 @@ def test_a_subagent_that_fails_is_an_error_result_and_the_parent_goes_on(extra):
     results = extra.run(*script).results
     assert [result.startswith("Error:") for result in results] == [True] * 3
     assert "10 steps" in results[0] and "empty" in results[1] and "Busy." in results[2]
+
+
+def test_a_cut_reply_never_reaches_the_parent(extra):
+    run = extra.run(DELEGATE, say("The total is 12", finish_reason="length"), say("Done."))
+    assert run.results[0].startswith("Error:") and "cut short" in run.results[0]
+    assert "total" not in run.results[0] and "The total is 12" in run.stderr

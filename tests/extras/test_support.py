@@ -1,5 +1,6 @@
-"""The support agent. Every run is a process of its own, and they share only the database."""
+"""The support agent. Its runs share only the database."""
 
+import shutil
 import sqlite3
 import sys
 import threading
@@ -8,10 +9,11 @@ from contextlib import closing
 
 import pytest
 
-from agent_tutor.host.launch import EXTRAS
+from agent_tutor.course import EXTRAS
 from agent_tutor.host.start import Program
 from agent_tutor.testing import call, calls, hear, refusal, say, scripted, tool_call
-from tests.grader import processes
+from tests.grader.in_process import importable, run_main
+from tests.project.pages import blocks
 
 SOURCE = EXTRAS["support"] / "main.py"
 REFUND = call("refund", order_id=1, amount=8)
@@ -28,12 +30,14 @@ class Shop:
         assert edit[0] in source
         file = self.folder / f"support_{threading.get_ident()}.py"
         file.write_text(source.replace(*edit), "utf-8")
-        program = Program([sys.executable, str(file), *flags], model.env, self.folder)
-        if edit[0]:  # a crash or a race, so it gets a new interpreter and not a fork
+        if edit[0]:  # a crash or a race, so it gets a process of its own
+            program = Program([sys.executable, str(file), *flags], model.env, self.folder)
             done = program.run(capture=True, timeout=120)
             status, stdout, stderr = done.returncode, done.stdout, done.stderr
         else:
-            status, stdout, stderr = processes.run(program, b"", lambda: 60)
+            status, stdout, stderr = run_main(
+                self.folder, flags, b"", model.env, self.folder, file.name
+            )
         assert b"Traceback" not in stderr, stderr.decode()
         return status, (stdout + stderr).decode()
 
@@ -129,7 +133,11 @@ def test_the_same_approval_twice_pays_once_and_sends_no_second_request(shop):
     assert shop.refunds() == [(1, 8)]
 
 
-@pytest.mark.parametrize("failure", [refusal("Busy.", 503), say("")], ids=["refused", "empty"])
+@pytest.mark.parametrize(
+    "failure",
+    [refusal("Busy.", 503), say(""), say("The total is 12", finish_reason="length")],
+    ids=["refused", "empty", "cut"],
+)
 def test_after_a_failed_request_the_same_approval_continues(shop, failure):
     shop.run(REFUND)
     shop.run(failure, flags=["--approve", "1-3"], status=1)
@@ -184,8 +192,29 @@ def test_two_tickets_at_once_cannot_refund_more_than_the_price(shop):
     assert shop.refunds() == [(1, 24)]
 
 
-def test_the_loop_has_a_limit(shop):
-    assert "25 steps" in shop.run(*[call("get_order", order_id=1)] * 25, status=1)
+def test_the_step_limit_holds_for_the_whole_chat(shop):
+    shop.run(*[call("get_order", order_id=1)] * 23, REFUND)
+    assert "--deny 1-51" in shop.run(REFUND, flags=["--deny", "1-49"])
+    assert "25 steps" in shop.run(flags=["--deny", "1-51"], status=1)
+
+
+def test_a_locked_database_is_no_result_and_the_retry_pays_once(shop, monkeypatch):
+    class Locked(sqlite3.Connection):
+        def execute(self, sql, *values):
+            if sql == "BEGIN IMMEDIATE":
+                raise sqlite3.OperationalError("database is locked")
+            return super().execute(sql, *values)
+
+    shop.run(REFUND)
+    with monkeypatch.context() as patch:
+        patch.setattr("sqlite3.connect", lambda path, timeout: Locked(path))
+        assert "locked" in shop.run(flags=["--approve", "1-3"], status=1)
+    shop.run(hear("Refunded 8"), say("Paid."), flags=["--approve", "1-3"])
+    assert shop.refunds() == [(1, 8)]
+
+
+def test_an_argument_that_the_database_cannot_take_is_only_an_error_result(shop):
+    shop.run(call("get_order", order_id=[1]), hear("Error:"), say("No."))
 
 
 def test_bad_input_ends_in_a_message(shop):
@@ -201,3 +230,26 @@ def test_a_database_of_format_1_opens(shop):
         db.executescript(dump)
     shop.run(hear("Refunded 8"), say("Paid."), flags=["--approve", "1-3"])
     assert shop.refunds() == [(1, 8)]
+
+
+def test_the_web_endpoint_trusts_only_the_login(tmp_path, monkeypatch):
+    pytest.importorskip("flask")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SOURCE, "support.py")
+    with scripted(REFUND, hear("Refunded 8"), say("Paid.")) as model, importable(tmp_path):
+        for name in ["OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"]:
+            monkeypatch.setenv(name, model.env[name])
+        names = {"__name__": "shop"}
+        exec(blocks(SOURCE.with_name("README.md"), "py")[0], names)
+        names["app"].secret_key = "for this test"
+        browser = names["app"].test_client()
+        question = {"question": "Refund 8.", "customer": "bo"}
+        assert browser.post("/ask", json=question).status_code == 401
+        with browser.session_transaction() as session:
+            session["customer"] = "ana"
+        waiting = browser.post("/ask", json=question).json
+        assert waiting["action"] == "Refund 8 of order 1 to ana"
+        assert browser.post(f"/tickets/{waiting['ticket']}/yes").status_code == 403
+        with browser.session_transaction() as session:
+            session["is_staff"] = True
+        assert browser.post(f"/tickets/{waiting['ticket']}/yes").json == {"answer": "Paid."}

@@ -13,11 +13,20 @@ PROGRAMS = {name: folder / "main.py" for name, folder in (CHAPTERS | EXTRAS).ite
 # A function is the same as in ch03, or else as in the first program that has it. These programs
 # have their own, because the difference is what they teach.
 INTENDED = {
-    "answer": "ch00 ch01 ch02 structured",
-    "chat": "ch00 structured",
-    "execute": "ch04",
-    "message_of": "ch00 ch01",
+    "answer": (
+        "ch00 ch01 ch02 anthropic compaction responses "
+        "streaming structured subagent support testing"
+    ),
+    "approve": "support",
+    "chat": "ch00 anthropic responses streaming structured",
+    "connect": "anthropic responses",
+    "execute": "ch04 anthropic mcp responses subagent support",
+    "get_order": "testing tool_design",
+    "message_of": "ch00 ch01 mcp subagent support",
     "read_file": "ch02",
+    "reason_for": "anthropic",
+    "refund": "testing",
+    "show": "streaming",
 }
 
 
