@@ -79,10 +79,10 @@ def _recorded(
     trace = None if args.trace is None else Path(args.trace)
     recorder = Recorder(trace, args.verbose, [env, os.environ, *_dotenv_files(program)])
     with contextlib.ExitStack() as relays:
-        urls = {}
+        urls: dict[str, str] = {}
         for prefix in prefixes:
-            url, key = env[f"{prefix}BASE_URL"], env.get(f"{prefix}API_KEY", "")
-            relay = Relay(url, key, recorder)
+            keys = [env.get(prefix + name, "").strip() for name in ("API_KEY", "AUTH_TOKEN")]
+            relay = Relay(env[f"{prefix}BASE_URL"], keys, recorder)
             relays.enter_context(in_background(relay))
             urls |= dict.fromkeys(_URL_NAMES[prefix], relay.url)
         yield redirected(env, urls)
@@ -113,7 +113,8 @@ def _with_settings(program: Path) -> dict[str, str]:
 def _settings_of_the_kit() -> dict[str, str]:
     """Checked, because the kit trusts whatever it finds in its environment."""
     settings.import_path_to_the_kit()
-    from agent_kit.settings import BadSettings, load_settings
+    from agent_kit import BadSettings
+    from agent_kit.settings import load_settings
 
     try:
         values = load_settings([course.KIT, course.ROOT, Path.cwd()]).values

@@ -69,8 +69,8 @@ class _Handler(Connection):
             self._refuse(_("This relay serves only the program that it started."), 403)
         elif not self._has_the_right_key():
             message = _(
-                "The program sent another key than the one that is set beside this URL, so the "
-                "relay did not pass it on. Take the key from OPENAI_API_KEY or ANTHROPIC_API_KEY."
+                "The relay did not pass this key on, since it may be for another provider. Set it "
+                "as OPENAI_API_KEY or ANTHROPIC_API_KEY, in the same place as the URL."
             )
             self._refuse(message, 403)
         else:
@@ -79,9 +79,8 @@ class _Handler(Connection):
     do_GET = do_DELETE = do_POST
 
     def _has_the_right_key(self) -> bool:
-        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
-        sent = {bearer, self.headers.get("x-api-key", "")} - {""}
-        return not self.server.key or sent <= {self.server.key}
+        bearer = self.headers.get("Authorization", "").removeprefix("Bearer").strip()
+        return {bearer, self.headers.get("x-api-key", "")} <= {"", *self.server.keys}
 
     def _refuse(self, message: str, status: int) -> None:
         response = refusal(message, status)
@@ -125,8 +124,8 @@ def _format_of(url: str) -> str | None:
 class Relay(Threads, socketserver.TCPServer):
     """Its `url` stands for the provider's. The recorder gets each exchange as it ends."""
 
-    def __init__(self, url: str, key: str, recorder: Recorder) -> None:
-        self.key, self._recorder = key, recorder
+    def __init__(self, url: str, keys: list[str], recorder: Recorder) -> None:
+        self.keys, self._recorder = keys, recorder
         self._provider = _checked(url)
         self.http = _http_client(self._provider.hostname)
         self._word = token_urlsafe(16)

@@ -98,7 +98,8 @@ class Server(socketserver.TCPServer):
             raise TypeError("A server needs either respond or handle.")
         if trace:
             start_trace(trace)
-        self.respond, self.handle, self.trace = respond, handle, trace
+        self.respond, self.handle = respond, handle
+        self.trace = trace and trace.absolute()  # a program in this process may change folder
         self.lock, self.is_closed = threading.Lock(), False
         self.authorization = self.path = ""  # of the last request
         self.last_response: Response | None = None

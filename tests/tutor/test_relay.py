@@ -1,14 +1,16 @@
 """The relay's promises: one URL, one program, and no key in the trace. A script is the provider."""
 
 import contextlib
+import gzip
 import http.client
 import json
+import socketserver
 from urllib.parse import urlsplit
 
 import openai
 import pytest
 
-from agent_tutor.host.connection import in_background
+from agent_tutor.host.connection import Connection, in_background
 from agent_tutor.host.recorder import Recorder
 from agent_tutor.host.relay import Relay
 from agent_tutor.host.server import serving
@@ -37,7 +39,7 @@ def relayed(trace, *script, settings=None):
     model = ScriptedModel(script, streams=True)
     recorder = Recorder(trace, True, [settings or {"OPENAI_API_KEY": KEY}])
     with serving(handle=model.handle) as provider:
-        relay = Relay(provider.url, KEY, recorder)
+        relay = Relay(provider.url, [KEY], recorder)
         with in_background(relay):
             yield relay.url, provider, model
 
@@ -163,8 +165,28 @@ def test_no_key_is_left_in_the_pieces_of_a_stream_that_broke_off(name, trace):
     assert lines(trace)[0]["response"] == ": [REDACTED: this stream held a key]\n\n"
 
 
+class Compressing(Connection):
+    """As hosted providers do. It answers with the path that it was asked for."""
+
+    def do_POST(self):
+        self.read_body()
+        headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+        headers["X-Note"] = "中文".encode().decode("latin-1")
+        self.send_whole(200, headers, gzip.compress(json.dumps(say(self.path).body).encode()))
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1/", "/api/paas/v4"])
+def test_any_base_url_and_a_compressed_reply(path, trace):
+    provider = socketserver.TCPServer(("127.0.0.1", 0), Compressing)
+    url = f"http://127.0.0.1:{provider.server_address[1]}{path}"
+    relay = Relay(url, [KEY], Recorder(trace, False, []))
+    with in_background(provider), in_background(relay):
+        assert ask("chat", relay.url).text == f"{path.rstrip('/')}/chat/completions"
+    assert lines(trace)[0]["response"]["object"] == "chat.completion"
+
+
 def test_a_provider_that_cannot_be_reached_is_named(dead_end, capsys):
-    relay = Relay(f"http://{dead_end}/v1", KEY, Recorder(None, False, []))
+    relay = Relay(f"http://{dead_end}/v1", [KEY], Recorder(None, False, []))
     with in_background(relay), pytest.raises(openai.APIConnectionError):
         ask("chat", relay.url)
     assert "the connection to 127.0.0.1 failed" in capsys.readouterr().err
@@ -173,4 +195,4 @@ def test_a_provider_that_cannot_be_reached_is_named(dead_end, capsys):
 @pytest.mark.parametrize("url", ["localhost:11434/v1", "file:///v1", "http://[/v1"])
 def test_a_url_that_is_none_is_refused(url):
     with pytest.raises(BadInput, match="https://host/v1"):
-        Relay(url, KEY, Recorder(None, False, []))
+        Relay(url, [KEY], Recorder(None, False, []))

@@ -97,7 +97,15 @@ def test_what_the_shell_exports_does_not_go_to_the_url_of_a_file(run, tmp_path, 
     assert server.authorization.strip() == "Bearer" and printed.strip() == "[] None"
 
 
-def test_nor_does_it_with_the_kit(tutor, tmp_path, monkeypatch):
+def test_the_key_of_a_file_does_not_go_to_an_exported_url(run, tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(OWN_PROGRAM)
+    with provider(tmp_path / ".env"), serving(lambda request: say("Got your key.")) as exported:
+        monkeypatch.setenv("OPENAI_BASE_URL", exported.url)
+        run("-v", "mine.py", status=1)
+    assert exported.path == ""
+
+
+def test_what_the_shell_exports_stays_home_with_the_kit_too(tutor, tmp_path, monkeypatch):
     started = []
     monkeypatch.setattr(Program, "wait", lambda self: started.append(self.env) or 0)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-another-provider")
