@@ -2,22 +2,27 @@
 
 import contextlib
 import json
+import shutil
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
 
-from agent_tutor.host.launch import CHAPTERS
+from agent_tutor.course import CHAPTERS
 from agent_tutor.host.start import Program
 from agent_tutor.testing import call, hear, refusal, replay, say, scripted
 from tests.grader import processes
 from tests.grader.harness import ROOT
+from tests.project.pages import blocks
+from tests.tutor.clients import anthropic_client, ask, openai_client
 
 SCRIPT = [call("get_order", order_id=1), hear("pancakes"), say("Three.")]
 
 
 def chat_agent(model, result="3 pancakes", question="Order 1?", stream=False, **options):
-    client = openai.OpenAI(base_url=model.url, api_key=model.key)
+    client = openai_client(model.url)
     request = {"model": model.name, "messages": [{"role": "user", "content": question}], **options}
     message = client.chat.completions.create(**request).choices[0].message
     answer = {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": result}
@@ -28,9 +33,9 @@ def chat_agent(model, result="3 pancakes", question="Order 1?", stream=False, **
     return client.chat.completions.create(**request).choices[0].message.content
 
 
-def responses_agent(model, result="3 pancakes", stream=False):
-    client = openai.OpenAI(base_url=model.url, api_key=model.key)
-    request = {"model": model.name, "input": [{"role": "user", "content": "Order 1?"}]}
+def responses_agent(model, result="3 pancakes", question="Order 1?", stream=False):
+    client = openai_client(model.url)
+    request = {"model": model.name, "input": [{"role": "user", "content": question}]}
     item = client.responses.create(**request).output[0]
     answer = {"type": "function_call_output", "call_id": item.call_id, "output": result}
     request["input"] += [item.to_dict(), answer]
@@ -40,18 +45,18 @@ def responses_agent(model, result="3 pancakes", stream=False):
     return client.responses.create(**request).output_text
 
 
-def anthropic_agent(model, result="3 pancakes", stream=False):
-    client = pytest.importorskip("anthropic").Anthropic(base_url=model.url, api_key=model.key)
-    messages = [{"role": "user", "content": "Order 1?"}]
+def anthropic_agent(model, result="3 pancakes", question="Order 1?", stream=False):
+    client = anthropic_client(model.url)
+    messages = [{"role": "user", "content": question}]
     request = {"model": model.name, "max_tokens": 100, "messages": messages}
-    block = client.messages.create(**request).content[0]
+    block = client.create(**request).content[0]
     answer = {"type": "tool_result", "tool_use_id": block.id, "content": result}
     messages.append({"role": "assistant", "content": [block.to_dict()]})
     messages.append({"role": "user", "content": [answer]})
     if stream:
-        with client.messages.stream(**request) as events:
+        with client.stream(**request) as events:
             return events.get_final_text()
-    return client.messages.create(**request).content[0].text
+    return client.create(**request).content[0].text
 
 
 every_api = pytest.mark.parametrize("api", [chat_agent, responses_agent, anthropic_agent])
@@ -91,6 +96,52 @@ def test_an_unmet_hear_and_a_changed_result_fail_even_if_swallowed(api, tmp_path
 
 def test_a_request_that_a_provider_would_refuse_fails():
     assert "content is not text" in failure(scripted(*SCRIPT), result={"a": "dict"})
+
+
+def test_the_provider_chooses_the_rules():
+    def agent(model):
+        return chat_agent(model, tools=[{"type": "function", "function": {"name": "查询库存"}}])
+
+    assert "OpenAI refuses" in failure(scripted(*SCRIPT), agent)
+    assert "DeepSeek refuses" in failure(scripted(*SCRIPT, provider="DeepSeek"), agent)
+    with scripted(*SCRIPT, provider="qwen") as model:
+        assert agent(model) == "Three."
+
+
+@every_api
+def test_conversations_at_the_same_time_each_get_their_own_replies(api, tmp_path):
+    orders = [f"Order {number}?" for number in range(4)]
+    script = [step for order in orders for step in (call("get_order"), say(f"{order} Three."))]
+    with scripted(*script, trace=tmp_path / "t") as model:
+        answers = [api(model, question=order) for order in orders]
+    assert answers == [f"{order} Three." for order in orders]
+
+    with replay(tmp_path / "t") as model:
+        assert [api(model, question=order) for order in orders[::-1]] == answers[::-1]
+    together = threading.Barrier(len(orders))
+
+    def at_once(order):
+        together.wait()
+        return api(model, question=order)
+
+    with replay(tmp_path / "t") as model, ThreadPoolExecutor(len(orders)) as pool:
+        assert list(pool.map(at_once, orders)) == answers
+
+
+def test_a_replay_out_of_order_still_shows_what_changed(tmp_path):
+    with scripted(*SCRIPT, *SCRIPT, trace=tmp_path / "t") as model:
+        chat_agent(model), chat_agent(model, question="Order 2?")
+    text = failure(replay(tmp_path / "t"), question="Order 2?", result="no such table")
+    assert text.splitlines()[1:] == ["messages[2].content", "- '3 pancakes'", "+ 'no such table'"]
+
+
+def test_a_script_says_when_conversations_at_the_same_time_may_be_the_cause():
+    def overlapping(model):
+        ask("chat", model.url, question="Order 1?")
+        ask("chat", model.url, question="Order 2?")
+
+    assert "at the same time" in failure(scripted(*SCRIPT, *SCRIPT), overlapping)
+    assert "at the same time" not in failure(scripted(*SCRIPT), result="no such table")
 
 
 def test_a_request_to_another_path_fails():
@@ -187,7 +238,7 @@ def test_a_process_reaches_the_model_whatever_the_readers_settings(tmp_path, mon
     for name in ["OPENAI_BASE_URL", "HTTP_PROXY"]:
         monkeypatch.setenv(name, f"http://{dead_end}")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "the-readers-key")
-    command = [sys.executable, str(CHAPTERS["ch01"] / "minimal.py"), "-q", "Hi"]
+    command = [sys.executable, str(CHAPTERS["ch01"] / "main.py"), "-q", "Hi"]
     with scripted(hear("Hi"), say("Hello.")) as model:
         _, stdout, _ = processes.run(Program(command, model.env, tmp_path), b"", lambda: 60)
     assert stdout.strip() == b"Hello." and "the-readers-key" not in model.env.values()
@@ -197,3 +248,37 @@ def test_it_loads_neither_pytest_nor_an_sdk():
     code = "import sys, agent_tutor.testing; print(*sys.modules)"
     loaded = Program([sys.executable, "-c", code], cwd=ROOT).run(capture=True).stdout.split()
     assert b"agent_tutor.testing" in loaded and not {b"pytest", b"openai"} & set(loaded)
+
+
+def test_the_manuals_examples_pass(tmp_path, monkeypatch):
+    """Its `my_agent` is a function, and then a program."""
+
+    def my_agent(question, base_url, api_key):
+        client = openai.OpenAI(base_url=base_url, api_key=api_key).chat.completions
+        messages = [{"role": "user", "content": question}]
+        while True:
+            message = client.create(model="m", messages=messages).choices[0].message
+            if not message.tool_calls:
+                return message.content
+            id = message.tool_calls[0].id
+            messages += [message, {"role": "tool", "tool_call_id": id, "content": "3 pancakes"}]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    shutil.copy(CHAPTERS["ch01"] / "main.py", "my_agent.py")
+    given = {"my_agent": my_agent}
+    exec("\n".join(blocks(ROOT / "docs/testing.md", "py")), given)
+    examples = [each for name, each in given.items() if name.startswith(("test_", "record_"))]
+    assert len(examples) == 5
+    for example in examples:
+        example()
+
+
+def test_a_trace_that_the_readers_own_code_wrote_replays(tmp_path):
+    """It has no `seconds`, and a `status` on every line."""
+    file = record(tmp_path / "run.jsonl")
+    lines = [json.loads(line) for line in file.read_text().splitlines()]
+    old = [{"request": e["request"], "response": e["response"], "status": 200} for e in lines]
+    file.write_text("\n".join(map(json.dumps, old)))
+    with replay(file) as model:
+        assert chat_agent(model) == "Three."
