@@ -27,7 +27,8 @@ def import_path_to_the_kit() -> None:
 def reader_settings() -> "Settings":
     """Each setting's value and source, not yet checked."""
     import_path_to_the_kit()
-    from agent_kit.settings import BadSettings, find_settings
+    from agent_kit import BadSettings
+    from agent_kit.settings import find_settings
 
     try:
         return find_settings([course.KIT, course.KIT.parent, Path.cwd()])
