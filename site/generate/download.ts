@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { zipSync } from "fflate";
-import { exists, PUBLIC, ROOT, write } from "./paths";
+import { PUBLIC, ROOT, write } from "./paths";
 
 const NAME = "agent-by-hand";
 const ZIP = `/${NAME}.zip`;
@@ -16,7 +16,9 @@ if (REPOSITORY && !/^https?:\/\/[^\s@<>()]+$/.test(REPOSITORY)) {
 /** Only what git tracks goes in, so a key or a note that lies in the folder is never published. */
 export function publishZip(): void {
   const listed = spawnSync("git", ["ls-files", "-z"], { cwd: ROOT, encoding: "utf-8" });
-  const files = (listed.stdout ?? "").split("\0").filter((file) => file && exists(file));
+  const isFile = (file: string) =>
+    fs.lstatSync(path.join(ROOT, file), { throwIfNoEntry: false })?.isFile();
+  const files = (listed.stdout ?? "").split("\0").filter(isFile);
   if (!files.length) return console.warn("This is not a git checkout, so the site gets no ZIP.");
   const entries = files.map((file) => [`${NAME}/${file}`, fs.readFileSync(path.join(ROOT, file))]);
   write(path.join(PUBLIC, ZIP), zipSync(Object.fromEntries(entries)));
