@@ -7,6 +7,8 @@ import sys
 from agent_tutor.host.start import Program
 from tests.grader.harness import ROOT
 
+SPECS = sorted(ROOT.glob("tests/test_ch0*.py"))
+
 
 def run_pytest(*flags, cwd=ROOT, env=None):
     """Returns a CompletedProcess with text. `env` is added to ours, and may name an encoding."""
@@ -25,7 +27,18 @@ def run_pytest(*flags, cwd=ROOT, env=None):
     return done
 
 
+def grade(folder, source, *flags, chapter="ch03", env=None):
+    """Runs the grader as a reader would, in the folder of their my_agent.py."""
+    (folder / "my_agent.py").write_text(source, "utf-8")
+    impl = [f"--chapter={chapter}", "--impl=python my_agent.py"]
+    return run_pytest(*impl, *flags, cwd=folder, env=env)
+
+
+def outcomes_in(output):
+    """Each test and its verdict, from a run with -v."""
+    return re.findall(r"(?m)^\S+::(test_.*) (PASSED|FAILED|NOT RUN|SKIPPED)", output)
+
+
 def scores_in(output):
     """What the end of a run says of each stage, such as {"core": "11/11"}."""
-    rows = output.partition("\nNext: ")[0].rpartition("=\n")[2].splitlines()
-    return {row.split()[0]: re.split(r"  +", row)[-1] for row in rows if row}
+    return dict(re.findall(r"(?m)^(\w+) .*  (\d+/\d+.*)$", output))

@@ -9,7 +9,7 @@ import pytest
 
 from agent_tutor.host.start import Program
 from tests.grader import forked, processes
-from tests.grader.harness import PATIENCE, clean_environment, needs_posix
+from tests.grader.harness import PATIENCE, ROOT, clean_environment, needs_posix
 from tests.grader.terminals import terminal
 
 pytestmark = needs_posix
@@ -49,7 +49,7 @@ PROGRAMS = {
 def both(tmp_path, dead_end, monkeypatch):
     """Runs a source as a fork and as a real process. Returns what both did, and whether the
     first really was a fork."""
-    (tmp_path / "llm.py").write_text("import openai")
+    monkeypatch.setattr(forked, "is_worth_a_fork", lambda file, source: True)
     file, forks, fork = tmp_path / "agent.py", [], forked.fork
 
     def noting(*arguments):
@@ -76,6 +76,7 @@ def test_a_fork_does_what_a_process_does(both, name):
     assert was_forked and (status or stdout or stderr)
 
 
+@pytest.mark.scores
 @pytest.mark.parametrize(
     "env",
     [
@@ -105,6 +106,7 @@ def test_an_edit_between_two_runs_counts(both):
     assert [both(f"print({number})")[0][1] for number in (1, 2)] == [b"1\n", b"2\n"]
 
 
+@pytest.mark.scores
 def test_the_sdk_is_ready_unless_its_import_would_go_differently(both, tmp_path):
     note = "open('ready', 'a').write(str('openai.resources.chat.chat' in sys.modules) + ' ')\n"
     source = "import logging, os, sys, pydantic\n{}\nimport openai\n" + note
@@ -147,6 +149,34 @@ def test_only_our_python_with_no_flags_on_a_program_with_the_sdk_is_forked(tmp_p
     assert forked.can_fork([sys.executable, str(file)])
     assert not forked.can_fork([str(other), str(file)])
     assert not forked.can_fork([sys.executable, "-u", str(file)])
+
+
+def test_the_sdk_may_be_imported_deep_inside_a_package(tmp_path, monkeypatch):
+    monkeypatch.setattr(forked, "enabled", True)
+    (tmp_path / "llm").mkdir()
+    (tmp_path / "llm/__init__.py").write_text("def connect():\n    from llm import client")
+    (tmp_path / "llm/client.py").write_text("import openai")
+    (tmp_path / "agent.py").write_text("import llm")
+    assert forked.can_fork([sys.executable, str(tmp_path / "agent.py")])
+    assert forked.can_fork([sys.executable, str(ROOT / "kit/main.py")])
+
+
+@pytest.mark.parametrize(
+    "source, error",
+    [
+        ("import urllib; urllib.request.urlopen", b"AttributeError"),
+        ("import urllib.parse; urllib.request.urlopen", b"AttributeError"),
+        ("import email as mail; mail.message.Message", b"AttributeError"),
+        ("import importlib; importlib.metadata.version", b"AttributeError"),
+        ("import urllib.request; urllib.request.urlopen", b""),
+    ],
+)
+def test_a_forgotten_import_is_not_made_good_by_the_sdk(tmp_path, dead_end, source, error):
+    (tmp_path / "agent.py").write_text(f"{source}\nimport openai")
+    command = [sys.executable, str(tmp_path / "agent.py")]
+    program = Program(command, clean_environment(dead_end), tmp_path)
+    status, _, stderr = processes.run(program, b"", lambda: PATIENCE)
+    assert error in stderr and status == (1 if error else 0)
 
 
 def test_a_hung_program_is_killed_with_its_commands(tmp_path):

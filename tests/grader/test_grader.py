@@ -12,8 +12,7 @@ from agent_tutor.model.script import say
 from tests.grader import explain, ladder, processes
 from tests.grader.climb import Climb
 from tests.grader.harness import ANSWER, ROOT, Agent, link, needs_posix
-from tests.grader.nested import run_pytest
-from tests.grader.test_own_agent import SPECS, grade
+from tests.grader.nested import SPECS, grade, outcomes_in, run_pytest
 
 CHINESE = "[一-鿿]"
 
@@ -23,6 +22,7 @@ def rung(name, stage, **idea):
     item = mock.Mock(nodeid=name, originalname=name.partition("[")[0], iter_markers=lambda: [mark])
     item.function.__doc__ = f"It does\n    {name}.\n\n    Fix {name}.\n    "
     item.get_closest_marker = lambda name: mark
+    item.config.option.chapter = "ch03"
     return item
 
 
@@ -32,7 +32,8 @@ ITEMS += [rung("c", "no_harm", idea="x"), rung("d", "no_harm"), rung("e", "shell
 
 def summary(*outcomes):
     ran = dict(zip([item.nodeid for item in ITEMS], outcomes, strict=False))
-    return [" ".join(line.split()) for line in ladder.summary(ITEMS, ran, repr, whole=True)]
+    lines = ladder.summary(ITEMS, ran, lambda test=None, chapter="": f"run {chapter}", whole=True)
+    return [" ".join(line.split()) for line in lines]
 
 
 def test_the_score_counts_ideas_and_the_step_is_the_first_failure():
@@ -40,10 +41,15 @@ def test_the_score_counts_ideas_and_the_step_is_the_first_failure():
     assert lines[:3] == ["core Core 1/1", "no_harm Do no harm 0/2", "shell The shell not run"]
     assert lines[4] == "Next: Fix c." and ladder.expected_of(ITEMS[3]) == "It does c."
     assert lines[-1].startswith("This point has 2 tests. Passed so far: 1.")
-    assert summary(*["passed"] * 6)[-1] == "Next: There is nothing left to fix. Every stage passes."
     assert summary(*["passed"] * 4, "skipped")[1].endswith("1/1, 1 skipped here")
     with pytest.raises(pytest.UsageError, match="needs one stage"):
         ladder.stage_of(rung("f", None))
+
+
+def test_a_full_score_gives_the_next_command_and_says_that_the_ladder_is_optional():
+    *_, command, last = summary(*["passed"] * 6)
+    assert command == "run ch04" and "optional" in last
+    assert ladder.after_a_full_score("ch04", None, whole=True)[1].endswith("agent_tutor copy kit")
 
 
 def test_an_idea_that_did_not_run_is_not_counted_as_failed():
@@ -62,35 +68,32 @@ def test_what_is_reported_does_not_depend_on_which_worker_finishes_first(all_var
     assert reported == [item.nodeid for item in ITEMS if item.nodeid not in skipped]
 
 
-def outcomes_in(output):
-    return re.findall(r"(?m)^\S+::(test_.*) (PASSED|FAILED|NOT RUN|SKIPPED)", output)
-
-
 LADDER = """
 import time, pytest
 pytestmark = pytest.mark.core
 
 @pytest.mark.parametrize("number", range(20))
-def test_passes(number): pass
+def test_passes(chapter, number): pass
 
 @pytest.mark.parametrize("number", range(3))
-def test_fails_slowly(number): assert time.sleep(0.3)
+def test_fails_slowly(chapter, number): assert time.sleep(0.3)
 
-def test_fails_at_once(): assert False
+def test_fails_at_once(chapter): assert False
 
-def test_is_last(): pass
+def test_is_last(chapter): pass
 """
 
 
+@pytest.mark.scores
 def test_workers_report_in_order_and_stop_at_the_first_failure(tmp_path):
     def outcomes(*flags):
-        flags = ["cases", "-v", "-p", "tests.grader.plugin", *flags]
+        flags = ["ladder", "-v", "-p", "tests.grader.plugin", *flags]
         done = grade(tmp_path, "", *flags, chapter="ch00")
         assert done.returncode != 0
         return outcomes_in(done.stdout)
 
-    (tmp_path / "cases").mkdir()
-    (tmp_path / "cases/test_ladder.py").write_text(LADDER)
+    (tmp_path / "ladder").mkdir()
+    (tmp_path / "ladder/test_ladder.py").write_text(LADDER)
     whole = outcomes("--jobs=2")
     expected = ["PASSED"] * 20 + ["FAILED", "NOT RUN", "NOT RUN", "FAILED", "PASSED"]
     assert [verdict for _, verdict in whole] == expected
@@ -98,12 +101,36 @@ def test_workers_report_in_order_and_stop_at_the_first_failure(tmp_path):
     assert outcomes("--jobs=2", "--sw") == [whole[20]]
 
 
+SUITE = """
+import os, pytest
+
+@pytest.fixture(scope="module", autouse=True)
+def once():
+    print(os.getpid(), file=open("pids", "a"))
+
+@pytest.mark.parametrize("number", range(200))
+def test_it(number):
+    assert number != 7
+"""
+
+
+@pytest.mark.scores
+def test_the_projects_suite_is_shared_out_by_file_and_loses_no_failure(tmp_path):
+    for name in ["test_a.py", "test_b.py"]:
+        (tmp_path / name).write_text(SUITE)
+    done = run_pytest(".", "-p", "tests.grader.plugin", "--jobs=2", cwd=tmp_path)
+    assert done.returncode == 1 and "2 failed, 398 passed" in done.stdout, done.stdout
+    first, second = (tmp_path / "pids").read_text().split()
+    assert first != second
+
+
+@pytest.mark.scores
 def test_a_hang_is_announced_while_it_lasts_and_then_explained(tmp_path):
     """The first run is the measured one. This program hangs in each run after it."""
     hangs = "import os, sys, time\nseen = __file__ + '.seen'\n"
     hangs += "if os.path.exists(seen): print('stuck', file=sys.stderr); time.sleep(99)\n"
     hangs += "open(seen, 'w')"
-    impatient = "from tests import climb, processes\n"
+    impatient = "from tests.grader import climb, processes\n"
     impatient += "climb.SILENCE, processes.hang_limit = 0.5, lambda start: 1.5\n"
     (tmp_path / "impatient.py").write_text(impatient)
     flags = [*SPECS, "-p", "impatient", "-k", "named_model"]
@@ -113,23 +140,26 @@ def test_a_hang_is_announced_while_it_lasts_and_then_explained(tmp_path):
     assert "stderr:   stuck" in out
 
 
+@pytest.mark.scores
 def test_chinese_reaches_a_pipe_whose_locale_has_none(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
     out = grade(tmp_path, "", *SPECS, "-k", "named_model", "--lang", "zh", env=ascii_only).stdout
-    assert re.search(rf"(?m)^Expected: .*{CHINESE}", out), out
+    assert re.search(rf"(?m)^期望: .*{CHINESE}", out), out
 
 
+@pytest.mark.scores
 def test_chinese_reaches_a_gbk_console_even_beside_an_emoji(tmp_path):
     emoji = "import sys; sys.stderr.buffer.write('🌧'.encode())"
     flags = [*SPECS, "-k", "named_model", "--lang", "zh"]
     out = grade(tmp_path, emoji, *flags, env={"PYTHONIOENCODING": "gbk"}).stdout
-    for label in ["Expected", "Got", "已发送", "Next"]:
+    for label in ["期望", "实际", "已发送", "下一步"]:
         assert re.search(rf"(?m)^{label}: .*{CHINESE}", out), out
     pages = re.findall(r"参考: +(\S+)", out)
     assert pages == ["ch00_manual_protocol/README.zh-CN.md"] * 2
     assert re.search(r"(?m)重跑: .* --lang zh$", out) and r"\U0001f327" in out
 
 
+@pytest.mark.scores
 def test_the_projects_own_tests_pass_whatever_language_the_reader_has_set():
     test = f"{__file__}::test_an_idea_that_did_not_run_is_not_counted_as_failed"
     assert "1 passed" in run_pytest(test, env={"AGENT_TUTOR_LANG": "zh"}).stdout
@@ -144,6 +174,7 @@ def test_each_stage_has_a_section_in_the_page_of_each_language(monkeypatch, lang
         assert anchor in [re.sub(r"[^\w ]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+@pytest.mark.scores
 @pytest.mark.parametrize(
     "flags, cause",
     [
@@ -197,6 +228,7 @@ def test_tracing_is_off_and_no_sdk_gets_the_readers_key_or_host(reader, monkeypa
     assert seen["ANTHROPIC_BASE_URL"] + "/v1" == agent.server.url
 
 
+@pytest.mark.scores
 @pytest.mark.parametrize(
     "sdk, use",
     [

@@ -212,7 +212,8 @@ def test_bad_json_is_not_run_and_is_stored_as_an_empty_object(agent, text):
     broken JSON in its history.
     Look up: json.loads.
     """
-    run = agent.run(calls(tool_call("read_file", text), finish_reason="length"), say(ANSWER))
+    reason = "length" if agent.ours else "tool_calls"  # a chapter rightly stops at "length"
+    run = agent.run(calls(tool_call("read_file", text), finish_reason=reason), say(ANSWER))
     expect.starts(expect.RESULT, run.results[0], "Error:")
     stored = run.echoed[0]["tool_calls"][0]["function"]["arguments"]
     expect.equal(_("The value of arguments in the history"), stored, "{}")
@@ -513,7 +514,8 @@ def test_an_answer_that_was_cut_is_no_answer(agent, reason):
 def test_a_name_with_white_space_around_it_runs(agent):
     """A tool name with a space or a line break around it still works.
 
-    Remove the spaces and line breaks around the tool's name before you look for the tool.
+    Remove the spaces and line breaks around the tool's name. Do it before you add the model's
+    message to the history, because some providers refuse such a name.
     Why: Some models add a line break after the name. The meaning is clear, so an error would only
     waste a step.
     Look up: str.strip.

@@ -19,9 +19,6 @@ class Task:
     def set_up(self, agent):
         for path, text in self.files.items():
             agent.write(path, text)
-        return {"ch03": ["--max-steps", "6"], "ch04": ["--max-steps", "6", "--yes"]}.get(
-            self.chapter, []
-        )
 
 
 TASKS = {

@@ -1,35 +1,31 @@
-"""Runs on a real model, played again. We did not write these replies."""
-
-import json
+"""A real model's replies, given to our programs again. We did not write these replies."""
 
 import pytest
 
-from agent_tutor.model.wire import reply_of, text_of
-from agent_tutor.testing import replay
-from tests.grader.harness import ROOT, Agent
+from agent_tutor.host.traces import read_lines
+from agent_tutor.model.script import Response
+from agent_tutor.model.wire import parse_or_keep, reply_of, text_of
+from tests.grader.harness import ROOT
 from tests.project.articles import TASKS, texts_under
 
-# How each recorded run ended: the exit status, and whether the model finished its task.
+# For each recorded run: the program, its flags, its exit status, and whether the task got done.
 ENDINGS = {
-    "weather": (0, True),
-    "grand-name": (0, True),
-    "grand-name.call-as-text": (1, False),
-    "second-file": (1, False),
-    "todo": (0, False),
+    "weather": ("ch00", [], 0, True),
+    "grand-name": ("ch02", [], 0, True),
+    "grand-name.call-as-text": ("kit", [], 1, False),
+    "second-file": ("kit", ["--max-steps", 6], 1, False),
+    "todo": ("ch04", ["--yes"], 0, False),
 }
 
 
 @pytest.mark.parametrize("name", ENDINGS)
-def test_a_recorded_run_goes_the_same_way(name, copies, tmp_path, dead_end):
-    trace, task = ROOT / f"tests/data/replays/{name}.jsonl", TASKS[name.split(".")[0]]
-    agent = Agent(task.chapter, copies[task.chapter], tmp_path / "app", dead_end, spawn=False)
-    arguments = ["-q", task.question, *task.set_up(agent)]
-    # The runs were recorded at temperature 0, and ch04's with other wording in its tools.
-    ignored = ["temperature", "description"] if task.chapter == "ch04" else ["temperature"]
-    with replay(trace, ignore_keys=ignored) as model:
-        status, stdout, _ = agent.execute(arguments, task.typed.encode(), model.env)
-    answer = stdout.decode().replace("\r\n", "\n").strip()
-    assert (status, task.finished(answer, texts_under(agent.workspace))) == ENDINGS[name]
-    if status == 0:
-        last = json.loads(trace.read_bytes().splitlines()[-1])
-        assert answer == text_of(reply_of(last["response"])).strip()
+def test_a_recorded_run_ends_the_same_way_and_no_request_breaks_a_rule(name, program):
+    lines = read_lines(ROOT / f"tests/data/replays/{name}.jsonl")
+    bodies = [parse_or_keep(line)["response"] for line in lines if line.strip()]
+    task, (chapter, flags, status, finished) = TASKS[name.split(".")[0]], ENDINGS[name]
+    agent = program(chapter)
+    task.set_up(agent)
+    options = {"query": task.question, "flags": flags, "typed": task.typed.encode()}
+    answer = agent.run(*map(Response, bodies), status=status, **options).stdout.strip()
+    assert task.finished(answer, texts_under(agent.workspace)) == finished
+    assert answer == (text_of(reply_of(bodies[-1])).strip() if status == 0 else "")

@@ -15,6 +15,7 @@ from agent_kit.tools.table import Context, NotApplicable, Plan
 MAX_FILE = 10_000_000  # bytes
 _CONTEXT_LINES = 3  # unchanged lines that a diff shows on each side of a change
 _CONTEXT_CHARACTERS = 300  # and at most this much of them, because one line can be a megabyte
+_MAX_LINES_TO_MATCH = 2_000  # difflib is slow on more, so such a change is shown whole
 
 
 @dataclass
@@ -166,6 +167,9 @@ def diff(old: str, new: str) -> list[str]:
     +retries = 5          a line that is added
     """
     old_lines, new_lines, lines_before = _narrow(old, new)
+    if min(len(old_lines), len(new_lines)) > _MAX_LINES_TO_MATCH:
+        header = f"@@ line {lines_before + 1} @@"
+        return [header, *_marked("-", old_lines), *_marked("+", new_lines)]
     shown = []
     for group in SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(_CONTEXT_LINES):
         first_line = lines_before + group[0][1] + 1

@@ -76,5 +76,12 @@ def test_the_diff_shows_every_changed_line_and_few_others():
     assert sum(line.startswith("-") for line in diff("x\n" * 500, "")) == 500
 
 
+def test_a_change_that_is_too_long_to_match_up_is_shown_whole():
+    old = [f"line {number}" for number in range(3000)]
+    new = [line.upper() if number % 2 else line for number, line in enumerate(old)]
+    lines = diff("\n".join(old) + "\n", "\n".join(new) + "\n")
+    assert lines[1:] == [f"-{line}" for line in old] + [f"+{line}" for line in new]
+
+
 def test_the_diff_shows_a_line_end_that_is_the_only_change():
     assert diff("a\n", "a") == ["@@ line 1 @@", "-a", "+a", "\\ No newline at end of file"]
