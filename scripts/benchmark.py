@@ -16,7 +16,8 @@ from agent_kit import Session
 from agent_kit.session import FINISHED, STARTED
 from agent_tutor.course import ROOT
 from agent_tutor.host import launch, start
-from agent_tutor.host.server import Response, serving
+from agent_tutor.host.server import serving
+from agent_tutor.model.response import Response
 from agent_tutor.model.script import calls, say, tool_call
 from agent_tutor.model.wire import JSON
 

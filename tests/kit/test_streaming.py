@@ -69,8 +69,9 @@ def test_a_stream_leaves_the_same_history_tokens_and_trace_as_a_whole_reply(shop
         (list("<think>Is 1 > 2?</think>\n\nNo."), "No."),
         (list("<this> is a tag"), "<this> is a tag"),
         (["Hi \ud83d", "\ude00\n"], "Hi 😀"),
+        ([[{"type": "thinking", "thinking": []}], [{"type": "text", "text": "H"}], "i"], "Hi"),
     ],
-    ids=["key", "two-keys", "half-a-key", "no-key", "thought", "no-thought", "half-an-emoji"],
+    ids=["key", "two-keys", "half-a-key", "no-key", "thought", "no-thought", "emoji", "parts"],
 )
 def test_the_pieces_add_up_to_the_answer_with_keys_masked(tmp_path, pieces, shown):
     with talking(in_pieces(*pieces), stream=True, trace=tmp_path / "t") as talk:
