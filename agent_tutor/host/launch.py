@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 from agent_tutor import course, language
-from agent_tutor.course import CHAPTERS, EXTRAS, PACKAGE, ROOT, sources  # noqa: F401 GOING
 from agent_tutor.language import _
 from agent_tutor.model.errors import BadInput
 
