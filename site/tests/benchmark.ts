@@ -7,6 +7,9 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "./browser";
 import { Reader } from "./reader";
 import { builtBase, DIST, serveSite } from "./servers";
+import { builtLesson, python } from "./terminal";
+
+const READING = 20; // seconds
 
 const site = await serveSite();
 const browser = await chromium.launch(launchOptions);
@@ -22,38 +25,39 @@ function reportBytes(what: string): void {
   console.log(`${what}: ${megabytes(contents)} MB, ${megabytes(compressed)} MB with gzip`);
 }
 
-async function seconds(action: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await action();
-  return (performance.now() - start) / 1000;
-}
-
-async function measure(lesson: string): Promise<void> {
+/** The time of a first Check, of the solution to the lesson's first exercise with code. */
+async function measure(lesson: string, reading: number): Promise<void> {
+  const [{ name, file }] = builtLesson(lesson, "zh").tasks;
+  const answers: Record<string, string>[] = JSON.parse(
+    await python("tests.exercises.answers", "zh", lesson),
+  );
+  const solution = answers.find((each) => each.exercise === name && each.label === "the solution");
   const reader = new Reader(await browser.newPage(), site.url);
   reader.page.setDefaultTimeout(300_000);
   await reader.openLesson(lesson, "zh");
   await reader.page.waitForLoadState("networkidle");
-  reportBytes(`${lesson}, the Chinese lesson with Watch`);
+  if (reading) reportBytes(`${lesson}, the Chinese lesson before Python`);
 
-  const untilAsked = (start: () => Promise<void>) =>
-    seconds(() => start().then(() => reader.dock.getByText(reader.t("youAreModel")).waitFor()));
-  const first = await untilAsked(() => reader.choose("model"));
-  reportBytes(`${lesson}, Python`);
-  const later: number[] = [];
-  for (let run = 0; run < 5; run++) {
-    await reader.say("ok");
-    later.push(await untilAsked(() => reader.button("runAgain").click()));
-  }
-  console.log(`${lesson}, from the click to the first request: ${first.toFixed(1)} s`);
-  console.log(
-    `${lesson}, the next five runs: ${later.map((time) => time.toFixed(2)).join(", ")} s`,
-  );
+  await reader.store({ [`edit:${file}`]: solution?.answer ?? "" });
+  await reader.page.keyboard.press("PageDown");
+  await reader.page.waitForTimeout(reading * 1000);
+  const start = performance.now();
+  await reader
+    .exercise(name)
+    .getByRole("button", { name: reader.t("check") })
+    .click();
+  await reader.exercise(name).getByText(reader.t("right")).waitFor();
+  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  console.log(`${name}, the first Check after ${reading} s of reading: ${seconds} s`);
+  if (reading) reportBytes(`${lesson}, Python`);
+  site.asked.length = 0;
   await reader.page.close();
 }
 
 console.log(
   `Chromium ${browser.version()}, ${os.availableParallelism()} cores, load ${os.loadavg()[0]}`,
 );
-for (const lesson of ["ch04", "anthropic"]) await measure(lesson);
+for (const lesson of ["ch00", "ch04", "anthropic"]) await measure(lesson, READING);
+await measure("ch00", 0);
 await browser.close();
 site.close();

@@ -1,101 +1,51 @@
-/** Edit and run. */
-import fs from "node:fs";
-import path from "node:path";
-import { ROOT } from "../generate/paths";
+/** A program with a mistake in it. */
 import { expect, test } from "./fixtures";
-import { builtLesson, comparable, demo, scenesIn } from "./terminal";
+import { builtLesson } from "./terminal";
 
-const BREAKS = {
-  ch02: [/"tool_call_id": call\.id/, '"tool_call_id": "wrong"'],
-  ch03: [/"content": result\b/, '"content": result[:5]'],
-} as const;
-
-for (const [language, name] of [
-  ["en", "ch02"],
-  ["zh", "ch03"],
-] as const) {
-  test(`breaking ${name} gives the terminal's refusal (${language})`, async ({ reader }, info) => {
-    const lesson = builtLesson(name, language);
-    const broken = lesson.source.replace(BREAKS[name][0], BREAKS[name][1]);
-    const copy = info.outputPath("course");
-    for (const folder of ["agent_tutor", path.dirname(lesson.file)]) {
-      fs.cpSync(path.join(ROOT, folder), path.join(copy, folder), { recursive: true });
-    }
-    fs.writeFileSync(path.join(copy, lesson.file), broken);
-    const [inTerminal] = scenesIn(await demo(lesson, language, copy));
-
-    await reader.openLesson(name, language);
-    await reader.choose("edit");
-    await reader.setCode(broken);
+test("an error is shown at its own line, by its own name", async ({ reader }) => {
+  const { source } = builtLesson("ch03");
+  const line = source.slice(0, source.indexOf("= message_of(")).split("\n").length;
+  await reader.openLesson("ch03");
+  await reader.choose("script");
+  await reader.field("yourProgram").selectOption({ index: 0 });
+  for (const [mistake, error] of [
+    ["= mesage_of(", "NameError: name 'mesage_of'"],
+    ["= = message_of(", "SyntaxError"],
+  ]) {
+    await reader.setCode(source.replace("= message_of(", mistake));
     await reader.run();
-    await expect(reader.output).toContainText("Error code: 400");
-    expect(inTerminal).toContain(comparable((await reader.output.textContent()) ?? ""));
-    expect(inTerminal.split("\n").at(-1)).toContain(
-      await reader.dock.locator(".problem").innerText(),
-    );
-
-    await reader.choose("model"); // which runs the unchanged file
-    await reader.call("read_file", { path: "config.yaml" });
-    await expect(reader.bench.locator(".card.is-tool")).toContainText("price: 8");
-    await reader.choose("edit");
-    await reader.button("resetCode").click();
-  });
-}
-
-test("a mistake in the code gets Python's own message", async ({ reader }) => {
-  await reader.openLesson("ch01");
-  await reader.choose("edit");
-  await reader.setCode("print('one')\nprint(two)");
-  await reader.run();
-  await expect(reader.output).toContainText(/Traceback.*\n.*minimal.py", line 2.*\n.*print\(two\)/);
-  await expect(reader.bench.locator(".reached")).toHaveText("print(two)");
-  await reader.setCode("if True print(1)");
-  await reader.run();
-  await expect(reader.output).toContainText("SyntaxError");
-  await reader.button("resetCode").click();
+    await expect(reader.dock).toContainText(error);
+    await expect(reader.dock).toContainText(reader.t("stepCrashed", { line }));
+    await expect(reader.bench.locator(".reached")).toContainText(mistake);
+    await expect(reader.bench.locator(".reached")).toBeInViewport();
+  }
 });
 
-test("an endless loop is ended: by itself if it prints, and else by Stop", async ({ reader }) => {
-  await reader.openLesson("ch01");
-  await reader.choose("edit");
-  await reader.setCode("while True: print('again')");
-  await reader.run();
-  await expect(reader.dock).toContainText(reader.t("haltFlood"));
-  await reader.setCode("print('busy')\nwhile True: pass");
-  await reader.button("run").click();
-  await expect(reader.output).toContainText("busy");
+test("a command is stopped at the program's time limit", async ({ reader }) => {
+  const { file, source } = builtLesson("ch04");
+  await reader.openLesson("ch04");
+  await reader.store({ [`edit:${file}`]: source.replace("seconds=60", "seconds=1") });
+  await reader.beModel("ch04");
+  for (const command of ["sleep 500", 'python -c "while True: pass"']) {
+    await reader.call("bash", { command });
+    await reader.decide("allow");
+    await reader.settled();
+    await expect(reader.lastResult).toContainText("Timed out after 1 seconds");
+  }
+  await reader.say("Done.");
+});
+
+test("Stop ends a busy program, and its changes to files are kept", async ({ reader }) => {
+  await reader.beModel("ch04");
+  await reader.call("write_file", { path: "mine.txt", content: "kept" });
+  await reader.decide("allow");
+  await reader.call("bash", { command: 'python -c "while True: pass"' });
+  await reader.decide("allow");
+  await expect(reader.dock).toContainText(/running… \d+ s/);
   await reader.button("stop").click();
   await expect(reader.dock).toContainText(reader.t("stopped"));
-  await reader.button("resetCode").click();
+  await reader.setCode("print(open('mine.txt').read())\nwhile True: print('again')");
   await reader.run();
-  await expect(reader.dock).toContainText(reader.t("stepEnd"));
-});
-
-test("edits survive a reload, and can be downloaded and reset", async ({ newReader, site }) => {
-  site.broken = /\/python\//; // none of this needs Python
-  const reader = await newReader();
-  const stored = () => reader.page.evaluate(() => ({ ...localStorage }));
-  const name = "agent-by-hand:v1:edit:ch02_single_tool/minimal.py";
-  await reader.openLesson("ch02");
-  await reader.choose("edit");
-  await reader.setCode("print('煎饼')\n");
-  expect(await stored()).toMatchObject({ [name]: "print('煎饼')\n" });
-
-  await reader.page.reload();
-  await reader.bench.locator(".step-bar").waitFor();
-  await reader.choose("edit");
-  await expect(reader.editor).toHaveText("print('煎饼')");
-  const downloading = reader.page.waitForEvent("download");
-  await reader.button("download").click();
-  const download = await downloading;
-  expect(download.suggestedFilename()).toBe("my_ch02.py");
-  expect(fs.readFileSync(await download.path(), "utf-8")).toBe("print('煎饼')\n");
-
-  await reader.button("resetCode").click();
-  expect(Object.keys(await stored())).not.toContain(name);
-  await reader.editor.press("ControlOrMeta+z");
-  await expect(reader.editor).toHaveText("print('煎饼')");
-  await reader.editor.press("Escape");
-  await reader.page.keyboard.press("Tab");
-  await expect(reader.editor).not.toBeFocused();
+  await expect(reader.output).toContainText("kept");
+  await expect(reader.dock).toContainText(reader.t("haltFlood"));
 });

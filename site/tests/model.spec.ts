@@ -1,32 +1,72 @@
 /** Be the model. */
-import { LANGUAGES } from "../strings";
 import { expect, test } from "./fixtures";
 import { fixTheBill } from "./stories";
 
-for (const language of LANGUAGES) {
-  test(`ch04: the reader fixes the bug (${language})`, async ({ reader }) => {
-    await reader.openLesson("ch04", language);
-    await reader.choose("model");
-    await fixTheBill(reader);
-  });
-}
+test("ch04: the reader fixes the bug", async ({ reader }) => {
+  await reader.beModel("ch04");
+  await fixTheBill(reader);
+});
 
-test("ch00: the reader is the model, and then the executor", async ({ reader }) => {
-  await reader.openLesson("ch00");
-  await reader.choose("model");
+test("the demo's reply is offered only while it fits, and whole", async ({ reader }) => {
+  await reader.beModel("support");
+  await reader.field("arguments").fill('-q "Refund orders 1 and 2."');
+  await reader.field("arguments").press("Enter");
   await reader.button("suggestion").click();
-  await reader.send();
-  await expect(reader.dock).toContainText("Type the result:");
-  await reader.field("yourLine").fill("hail");
-  await reader.send();
-  await expect(reader.bench.locator(".card").last()).toContainText(/Result of get_weather.*: hail/);
-  await reader.say("Stay at home.");
-  await expect(reader.output.locator(".stdout")).toHaveText("Stay at home.");
+  await expect(reader.bench.locator(".reply .call")).toHaveCount(2);
+
+  await reader.button("approve").click();
+  await expect(reader.dock).toContainText("Refund 5 of order 2");
+  await reader.button("deny").click();
+  await expect(reader.bench.locator(".card.is-tool")).toHaveText([/Refunded 24/, /said no/]);
+  await reader.say("One of two.");
+
+  await reader.openLesson("ch04");
+  await reader.follow(/agent_tutor run/);
+  await reader.beModel("ch04");
+  while (await reader.button("suggestion").count()) {
+    await reader.button("suggestion").click();
+    await reader.settled();
+  }
+  await reader.decide("deny");
+  await expect(reader.dock).toContainText(reader.t("youAreModel"));
+  await expect(reader.button("suggestion")).toHaveCount(0);
+  await reader.say("Sorry.");
+});
+
+test("after broken JSON, it is the reader's turn again", async ({ reader }) => {
+  await reader.beModel("ch02");
+  await reader.choose("typeIt");
+  await reader.type('read_file {"path": ');
+  await expect(reader.lastResult).toContainText("JSONDecodeError");
+  await reader.type("Sorry.");
+  await expect(reader.output.locator(".stdout")).toHaveText("Sorry.");
+});
+
+test("a double click acts once, and Enter sends no half-filled call", async ({ reader }) => {
+  await reader.beModel("ch04");
+  await reader.button("stop").click();
+  await reader.button("run").dblclick({ delay: 60 });
+  await reader.choose("callTool");
+  await reader.dock.getByRole("combobox").selectOption("edit_file");
+  await reader.dock.getByRole("textbox", { name: "path" }).fill("bill.py");
+  await reader.page.keyboard.press("Enter");
+  await expect(reader.dock.getByRole("textbox", { name: "old_text" })).toBeFocused();
+  await reader.page.keyboard.insertText("paid\n".repeat(40));
+  await reader.button("send").dblclick({ delay: 60 });
+  await expect(reader.bench.locator(".card.is-tool")).toHaveCount(1);
+
+  await reader.call("write_file", {
+    path: "long.txt",
+    content: "a long line of text\n".repeat(99),
+  });
+  await expect(reader.dock.getByRole("button", { name: "Deny" })).toBeInViewport({ ratio: 1 });
+  await reader.page.keyboard.press("n");
+  await expect(reader.bench.locator(".card.is-tool")).toHaveText([/Error/, /said no/]);
+  await reader.say("Done.");
 });
 
 test("a typed line goes through play's parser", async ({ reader }) => {
-  await reader.openLesson("ch03", "zh");
-  await reader.choose("model");
+  await reader.beModel("ch03", "zh");
   await reader.choose("typeIt");
   await reader.field("yourLine").fill('read_file "MENU.md');
   await reader.field("yourLine").press("Enter");
@@ -34,12 +74,12 @@ test("a typed line goes through play's parser", async ({ reader }) => {
   await expect(reader.field("yourLine")).toHaveValue('read_file "MENU.md');
   await reader.field("yourLine").fill("read_file config.yaml");
   await reader.send();
-  await expect(reader.bench.locator(".card.is-tool")).toContainText("price: 8");
+  await expect(reader.lastResult).toContainText("price: 8");
+  await reader.type("八块");
 });
 
 test("Enter picks an input method's characters, and does not send", async ({ reader }) => {
-  await reader.openLesson("ch02", "zh");
-  await reader.choose("model");
+  await reader.beModel("ch02", "zh");
   await reader.choose("giveText");
   await reader.field("yourText").fill("八");
   const chromium = await reader.page.context().newCDPSession(reader.page);
@@ -57,8 +97,7 @@ test("Enter picks an input method's characters, and does not send", async ({ rea
 
 test("HTML and {{ }} from the reader, the model or a file stay text", async ({ reader }) => {
   const text = '<img src="x" onerror="alert(1)"> {{ 6 * 7 }}';
-  await reader.openLesson("ch04");
-  await reader.choose("model");
+  await reader.beModel("ch04");
   await reader.call("write_file", { path: "<b>.html", content: text });
   await expect(reader.dock).toContainText(text);
   await reader.decide("allow");
@@ -71,47 +110,34 @@ test("HTML and {{ }} from the reader, the model or a file stay text", async ({ r
 });
 
 test("the shell's changes are kept until the files are reset", async ({ reader }) => {
-  await reader.openLesson("ch04");
-  await reader.choose("model");
+  await reader.beModel("ch04");
   const command = "rm *.md; mkdir d; cd d; echo 煎饼 | python -c 'print(input() * 2)' > 菜单.txt";
   await reader.call("bash", { command });
   await reader.decide("allow");
-  await reader.button("stop").click();
-  await reader.button("run").click();
+  await reader.say("Done.");
+  await reader.run();
   await reader.call("read_file", { path: "d/菜单.txt" });
-  await expect(reader.bench.locator(".card.is-tool")).toContainText("煎饼煎饼");
-  await expect(reader.pane("files")).not.toContainText("MENU.md");
+  await expect(reader.lastResult).toContainText("煎饼煎饼");
+  await expect(reader.pane("files")).toContainText(/MENU.md\s*deleted/);
   await reader.say("Done.");
   await reader.button("resetFiles").click();
-  await expect(reader.pane("files")).toContainText("MENU.md");
+  await expect(reader.pane("files")).not.toContainText(/deleted|菜单/);
 });
 
 test("arguments with an open quote get a message", async ({ reader }) => {
-  await reader.openLesson("ch02");
-  await reader.choose("model");
+  await reader.beModel("ch02");
   await reader.field("arguments").fill('-q "What');
   await reader.field("arguments").press("Enter");
   await expect(reader.dock).toContainText(reader.t("haltQuote"));
+  await reader.field("arguments").fill("-q What");
 });
 
 for (const name of ["responses", "anthropic", "streaming"]) {
   test(`${name}: the same form makes a call`, async ({ reader }) => {
-    await reader.openLesson(name);
-    await reader.choose("model");
+    await reader.beModel(name);
     await reader.call("read_file", { path: "config.yaml" });
     await expect(reader.bench.locator(".card.is-tool.new")).toContainText("price: 8");
     await reader.say("Eight.");
     await expect(reader.output).toContainText("Eight.");
   });
 }
-
-test("support: a refund waits in one run, and is approved in the next", async ({ reader }) => {
-  await reader.openLesson("support");
-  await reader.choose("model");
-  await reader.call("refund", { order_id: "1", amount: "1" });
-  await expect(reader.output).toContainText("--approve");
-  const [approval] = /--approve \S+/.exec((await reader.output.textContent()) ?? "") ?? [""];
-  await reader.field("arguments").fill(approval);
-  await reader.field("arguments").press("Enter");
-  await expect(reader.bench.locator(".card.is-tool")).toContainText("Refunded 1 of order 1");
-});

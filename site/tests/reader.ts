@@ -4,13 +4,24 @@ import { PAGES } from "../generate/catalog";
 import { pageRoute } from "../generate/routes";
 import { translate, type Key, type Language, type Values } from "../strings";
 
+/** In ms. On a busy machine, it takes much longer than anything else that a test waits for. */
+export const PYTHON_START = 400_000;
+
 export class Reader {
   language: Language = "en";
+  /** What the page has asked before doing something, and what the reader answers. */
+  asked: string[] = [];
+  agrees = true;
 
   constructor(
     readonly page: Page,
     readonly site: string,
-  ) {}
+  ) {
+    page.on("dialog", (dialog) => {
+      this.asked.push(dialog.message());
+      void (this.agrees ? dialog.accept() : dialog.dismiss());
+    });
+  }
 
   t = (key: Key, values?: Values) => translate(this.language, key, values);
   button = (key: Key) => this.bench.getByRole("button", { name: this.t(key), exact: true });
@@ -29,6 +40,9 @@ export class Reader {
   }
   get editor() {
     return this.bench.locator(".cm-content");
+  }
+  get lastResult() {
+    return this.bench.locator(".card.is-tool").last();
   }
 
   /** After the first page it follows links, as a reader does. That keeps Python alive. */
@@ -58,10 +72,42 @@ export class Reader {
     await this.page.keyboard.insertText(code);
   }
 
-  /** Waits until the run has ended, in any way. */
+  /** As another tab would: it is quicker than typing, and the editor need not be open. */
+  async store(values: Record<string, string>): Promise<void> {
+    await this.page.evaluate((entries) => {
+      for (const [key, value] of entries) localStorage.setItem(`agent-by-hand:v1:${key}`, value);
+      dispatchEvent(new Event("storage"));
+    }, Object.entries(values));
+  }
+
+  /** Presses the lesson's button for a command, which is known by some of its words. */
+  async follow(command: RegExp): Promise<void> {
+    const steps = this.page.locator(".lesson-step", { hasText: command });
+    await steps.last().getByRole("button").first().click();
+  }
+
+  exercise = (name: string) => this.page.getByRole("form", { name, exact: true });
+
+  /** Until the run needs the reader, or has ended in any way. */
+  async settled(): Promise<void> {
+    const news = this.dock.locator("form[aria-label], .ended, [role=alert]");
+    await news.first().waitFor({ timeout: PYTHON_START });
+  }
+
   async run(): Promise<void> {
     await this.button("run").click();
-    await this.dock.locator(".ended, [role=alert]").waitFor();
+    await this.settled();
+  }
+
+  /** A new run of the lesson's program, in the sample project, with the reader as the model. */
+  async beModel(name: string, language: Language = "en"): Promise<void> {
+    await this.openLesson(name, language);
+    await this.field("yourProgram").selectOption({ index: 0 });
+    await this.choose("reader");
+    await this.dock.locator(".waiting").waitFor({ state: "detached", timeout: PYTHON_START });
+    if (await this.button("stop").count()) await this.button("stop").click();
+    if (await this.button("resetFiles").count()) await this.button("resetFiles").click();
+    await this.run();
   }
 
   /** The next form is a new element, so this waits until the old one has gone. */
@@ -86,6 +132,13 @@ export class Reader {
     await this.send();
   }
 
+  /** At `model>`, or at the program's own prompt. */
+  async type(line: string): Promise<void> {
+    await this.settled();
+    await this.field("yourLine").fill(line);
+    await this.submit(() => this.field("yourLine").press("Enter"));
+  }
+
   async send(): Promise<void> {
     await this.submit(() => this.button("send").click());
   }
@@ -95,6 +148,7 @@ export class Reader {
   }
 
   async useProvider(url: string, key: string): Promise<void> {
+    await this.choose("provider");
     await this.field("providerUrl").fill(url);
     await this.field("providerKey").fill(key);
     await this.field("providerModel").fill("some-model");

@@ -45,12 +45,15 @@ export function json(body: object, status = 200): Reply {
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-/** Gives the replies in order. With `cors`, it allows pages to call it, with two headers only. */
-export async function serveProvider(replies: Reply[], cors = true) {
+/** Gives the replies in order. Its CORS rules allow pages at `origin` to send `headers`. */
+export async function serveProvider(
+  replies: Reply[],
+  { origin = "*", headers = "authorization, content-type" } = {},
+) {
   const posts: { url?: string; headers: http.IncomingHttpHeaders; body: string }[] = [];
   const server = await listen(async (request, response) => {
-    if (cors) response.setHeader("access-control-allow-origin", "*");
-    if (cors) response.setHeader("access-control-allow-headers", "authorization, content-type");
+    if (origin) response.setHeader("access-control-allow-origin", origin);
+    response.setHeader("access-control-allow-headers", headers);
     if (request.method !== "POST") return response.writeHead(204).end();
     posts.push({ url: request.url, headers: request.headers, body: await text(request) });
     (replies[posts.length - 1] ?? json({}, 400))(response);

@@ -5,7 +5,7 @@ import { EditorState, StateEffect, StateField, type Extension } from "@codemirro
 import { Decoration, EditorView, lineNumbers, type DecorationSet } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
-export const colours = HighlightStyle.define([
+const colours = HighlightStyle.define([
   { tag: tags.keyword, class: "code-keyword" },
   { tag: [tags.string, tags.special(tags.string)], class: "code-string" },
   { tag: tags.comment, class: "code-comment" },

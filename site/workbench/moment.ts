@@ -75,8 +75,8 @@ export function promptBefore(events: RunEvent[]): string {
   return printed.join("").trim();
 }
 
-/** The last thing that the program printed. After a failure, it says why. */
+/** The last two lines that the program printed. After a failure, they say why. */
 export function lastWords(events: RunEvent[]): string {
-  const text = only(events, "output").at(-1)?.text ?? "";
-  return text.trim().split("\n").slice(-2).join("\n");
+  const printed = only(events, "output").map(({ text }) => text);
+  return printed.join("").trim().split("\n").slice(-2).join("\n");
 }

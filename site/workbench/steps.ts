@@ -40,10 +40,10 @@ export function stepOf(command: string, lessons: KnownLesson[]): Step | undefine
   const isFresh = command.includes(" --sample ");
   if (kind === "play" || kind === "run") return { kind, ...found, arguments: rest, isFresh };
   if (kind === "demo" && !rest && !found.file) return { kind, lesson };
-  if (kind === "copy") {
-    const name = rest || `my_${lesson}.py`; // or a folder, for a program of several files
-    return { kind, lesson, file: name.endsWith(".py") ? name : `${name}/main.py` };
-  }
+  // A program of several files is copied to a folder.
+  const copy =
+    kind === "copy" && lessonOf(rest.endsWith(".py") ? rest : `${rest}/main.py`, lessons);
+  if (copy && copy.file) return { kind, lesson, file: copy.file };
   if (kind === "check" && word !== lesson) return { kind, lesson, exercise: word };
   if (kind === "changes" && !rest) {
     const program = lessons.find(({ name }) => name === lesson)?.program ?? "";

@@ -11,6 +11,7 @@ import os
 import shutil
 import sys
 import tempfile
+from multiprocessing import Process
 from pathlib import Path
 
 from agent_tutor import course, demos, exercises, language
@@ -80,25 +81,29 @@ def outline(lesson: str) -> JSON:
     return {"name": lesson, "folder": folder, "exercises": sorted(names)}
 
 
+def record_all(output: Path, name: str) -> None:
+    language.use(name)
+    has_bash = sys.platform != "win32" and shutil.which("bash") is not None
+    (output / name).mkdir(parents=True, exist_ok=True)
+    for lesson in lessons.LESSONS:
+        if demo := lessons.demo(lesson, has_bash):
+            text = json.dumps(describe(lesson, demo), ensure_ascii=False)
+            (output / name / f"{lesson}.json").write_text(text, "utf-8")
+
+
 def main(output: Path) -> None:
     # A demo's `python check.py` must find this Python.
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     os.environ.pop("AGENT_SHELL", None)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # it would warn that anyio is loaded already
-    has_bash = sys.platform != "win32" and shutil.which("bash") is not None
-    for name in language.LOCALES:
-        language.use(name)
-        (output / name).mkdir(parents=True, exist_ok=True)
-        for lesson in lessons.LESSONS:
-            if demo := lessons.demo(lesson, has_bash):
-                try:  # TEMPORARY
-                    text = json.dumps(describe(lesson, demo), ensure_ascii=False)
-                except (SystemExit, Exception) as error:
-                    if not os.getenv("SITE_BUILD"):
-                        raise
-                    print("SKIPPED", name, lesson, repr(error)[:300])
-                    continue
-                (output / name / f"{lesson}.json").write_text(text, "utf-8")
+    # A process for each language, because pytest cannot load two files of one name.
+    workers = [Process(target=record_all, args=(output, name)) for name in language.LOCALES]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    if any(worker.exitcode for worker in workers):
+        sys.exit(1)
     (output / "course.json").write_text(json.dumps(list(map(outline, lessons.LESSONS))))
 
 
