@@ -83,7 +83,7 @@ TOOLS = [  # this list is all that the model knows about your tools
 
 
 def locate(path: str) -> Path:
-    file = Path(path).resolve()  # work out where a path such as ../x really leads
+    file = Path(os.path.expanduser(path)).resolve()  # work out where ../x or ~/x really leads
     if file != file.resolve():  # links that form a loop make resolve() stop halfway
         raise PermissionError(f"{path} is off limits. It goes through a loop of links.")
     if not file.is_relative_to(Path.cwd().resolve()):
@@ -126,11 +126,11 @@ def write_file(path: str, content: str) -> str:
     file = locate(path)
     before = contents_of(file)
     if not file.exists():
-        approve(f"Create {path!r} with {content!r}")
+        approve(f"Create {real_name(file)!r} with {content!r}")
     elif len(read_file(path)) > MAX_RESULT:  # the model would lose the part that it cannot see
         raise ValueError(f"{path} is too long to read, so it cannot be replaced. Use edit_file.")
     else:
-        approve(f"Replace all of {path!r} with {content!r}")
+        approve(f"Replace all of {real_name(file)!r} with {content!r}")
     save(file, before, content)
     return f"Wrote {path}."
 
@@ -146,7 +146,7 @@ def edit_file(path: str, old_text: str, new_text: str) -> str:
         raise ValueError(f"old_text is not in {path}. Read the file, and quote it exactly.")
     if text.find(old_text) != text.rfind(old_text):  # the first match is not the last one
         raise ValueError("old_text matches several places. Quote text that matches exactly one.")
-    approve(f"In {path!r}, replace {old_text!r} with {new_text!r}")
+    approve(f"In {real_name(file)!r}, replace {old_text!r} with {new_text!r}")
     save(file, before, text.replace(old_text, new_text))
     return f"Wrote {path}."
 
@@ -334,6 +334,11 @@ def forget_typed_keys() -> None:
         termios.tcflush(0, termios.TCIFLUSH)
 
 
+def real_name(file: Path) -> str:
+    # The model's path may be a link. You should see the name of the file that will change.
+    return file.relative_to(Path.cwd().resolve()).as_posix()
+
+
 def contents_of(file: Path) -> bytes | None:
     return file.read_bytes() if file.is_file() else None
 
@@ -364,10 +369,9 @@ def save(file: Path, before: bytes | None, text: str) -> None:
 
 def hide_keys(text: str) -> str:
     project_dotenv = dotenv_values(".env", encoding="latin-1")  # latin-1 can read any bytes
-    for source in [os.environ, dotenv, project_dotenv]:
-        for name, value in source.items():
-            if name.upper().endswith(SECRET_NAMES) and len(value or "") >= 12:
-                text = text.replace(value, MASK)
+    for name, value in [*os.environ.items(), *dotenv.items(), *project_dotenv.items()]:
+        if name.upper().endswith(SECRET_NAMES) and len(value or "") >= 12:
+            text = text.replace(value, MASK)
     return text
 
 
@@ -428,6 +432,9 @@ if __name__ == "__main__":
         parser.error(f"--dir is not a folder: {args.dir}")
     os.chdir(args.dir)
     APPROVE_ALL = args.yes
+    if sys.platform != "win32":  # treat these two like Ctrl-C, so a running command is stopped too
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # someone ran `kill`
+        signal.signal(signal.SIGHUP, signal.default_int_handler)  # the terminal was closed
     try:
         chat(connect(), args.query)
     except APIError as error:

@@ -51,6 +51,8 @@ def run(
     with ExitStack() as stack:
         for name, value in changes.items():
             stack.enter_context(replaced(f"sys.{name}", value))
+        # A handler would stay after the program has ended, and catch signals that are for us.
+        stack.enter_context(replaced("signal.signal", lambda number, handler: None))
         if turns:
             stack.enter_context(loops.counted(turns, home))
         stack.callback(_forget_modules_in, home, set(sys.modules))
@@ -101,7 +103,8 @@ def _report(error: BaseException, home: Path) -> Crash:
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     if isinstance(error, SyntaxError):
         report.stack.clear()
-    sys.stderr.writelines(report.format())
+    if not isinstance(error, loops.Stopped):  # we raised that one, and it is no fault to look up
+        sys.stderr.writelines(report.format())
 
     kind = type(error)
     if isinstance(error, SyntaxError):

@@ -39,7 +39,7 @@ TOOLS = [  # this list is all that the model knows about your tools
 
 
 def locate(path: str) -> Path:
-    file = Path(path).resolve()  # work out where a path such as ../x really leads
+    file = Path(os.path.expanduser(path)).resolve()  # work out where ../x or ~/x really leads
     if file != file.resolve():  # links that form a loop make resolve() stop halfway
         raise PermissionError(f"{path} is off limits. It goes through a loop of links.")
     if not file.is_relative_to(Path.cwd().resolve()):
@@ -263,10 +263,9 @@ def ask(prompt: str) -> str:
 
 def hide_keys(text: str) -> str:
     project_dotenv = dotenv_values(".env", encoding="latin-1")  # latin-1 can read any bytes
-    for source in [os.environ, dotenv, project_dotenv]:
-        for name, value in source.items():
-            if name.upper().endswith(SECRET_NAMES) and len(value or "") >= 12:
-                text = text.replace(value, MASK)
+    for name, value in [*os.environ.items(), *dotenv.items(), *project_dotenv.items()]:
+        if name.upper().endswith(SECRET_NAMES) and len(value or "") >= 12:
+            text = text.replace(value, MASK)
     return text
 
 

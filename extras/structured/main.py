@@ -54,7 +54,7 @@ TOOLS = [  # this list is all that the model knows about your tools
 
 
 def locate(path: str) -> Path:
-    file = Path(path).resolve()  # work out where a path such as ../x really leads
+    file = Path(os.path.expanduser(path)).resolve()  # work out where ../x or ~/x really leads
     if file != file.resolve():  # links that form a loop make resolve() stop halfway
         raise PermissionError(f"{path} is off limits. It goes through a loop of links.")
     if not file.is_relative_to(Path.cwd().resolve()):

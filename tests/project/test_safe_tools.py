@@ -3,6 +3,7 @@
 import errno
 import os
 import runpy
+import signal
 import stat
 import time
 import tracemalloc
@@ -66,6 +67,26 @@ def test_the_question_says_whether_a_write_replaces_a_file(one):
     first, second = one.run(*writes, say(ANSWER), typed=["y", "y"]).stderr.split("Allow?")[:2]
     assert "Create 'new/a.txt'" in first and "Replace all of 'new/a.txt'" in second
     assert one.read("new/a.txt") == b"two" and os.listdir(one.workspace / "new") == ["a.txt"]
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    "change",
+    [
+        call("write_file", path="notes.txt", content="new"),
+        call("edit_file", path="notes.txt", old_text="old", new_text="new"),
+    ],
+    ids=["write", "edit"],
+)
+def test_the_question_names_the_file_that_a_link_leads_to(one, change):
+    one.write("src/app.py", "old")
+    (one.workspace / "notes.txt").symlink_to("src/app.py")
+    assert "'src/app.py'" in one.run(change, say(ANSWER), typed=["n"]).stderr.partition("Allow?")[0]
+
+
+def test_a_path_in_the_home_folder_makes_no_folder_called_tilde(one):
+    assert "off limits" in one.refuses("write_file", path="~/.bashrc", content="x")
+    assert os.listdir(one.workspace) == []
 
 
 def test_a_full_disk_leaves_the_old_file_whole(imported, monkeypatch):
@@ -139,6 +160,20 @@ def test_a_timeout_keeps_the_output_and_stops_all_that_was_started(imported):
     Path("go").touch()
     time.sleep(0.3)
     assert not Path("late").exists()
+
+
+@needs_bash
+@needs_posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_command_does_not_outlive_the_program(one, name):
+    command = "touch started; until [ -e go ]; do sleep 0.05; done; touch late"
+    with at_keyboard(one, [call("bash", command=command)], "-q", "Go.", "--yes") as terminal:
+        terminal.wait_until((one.workspace / "started").exists)
+        os.kill(terminal.process.pid, getattr(signal, name))
+        assert terminal.finish() == 1
+        (one.workspace / "go").touch()
+        time.sleep(0.3)
+    assert not (one.workspace / "late").exists()
 
 
 @needs_bash
