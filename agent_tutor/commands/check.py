@@ -46,7 +46,7 @@ def main(args: argparse.Namespace) -> int:
         note(message.format(line=so_far.damaged[0], file=progress.FILE))
     if args.exercise:
         exercise = exercises.find(args.exercise)
-    elif following := so_far.next_of(exercises.all_exercises()):
+    elif following := so_far.next_of(_on_the_way(so_far)):
         exercise = following
     else:
         _show_progress(so_far, in_full=True)
@@ -71,6 +71,13 @@ def main(args: argparse.Namespace) -> int:
     _record(exercise, passed, file, so_far)
     _show_progress(so_far, in_full=not args.exercise)
     return 0 if passed else 1
+
+
+def _on_the_way(so_far: progress.Progress) -> list[Exercise]:
+    """The exercises of the chapters, and of the extras that the reader has chosen to begin."""
+    begun = {name.partition(".")[0] for name in [*so_far.done, so_far.latest]}
+    programs = {*course.CHAPTERS, *begun}
+    return [each for each in exercises.all_exercises() if each.program in programs]
 
 
 def _paragraph(text: str, style: str = "") -> None:
@@ -163,13 +170,16 @@ def _show_progress(so_far: progress.Progress, in_full: bool) -> None:
             all_extras=len(extras),
         )
     )
+    on_the_way = _on_the_way(so_far)
     if in_full:
-        begun = {name.partition(".")[0] for name in [*so_far.done, so_far.latest]}
-        for program in [*course.CHAPTERS, *(name for name in course.EXTRAS if name in begun)]:
-            names = [each.name for each in everything if each.program == program]
+        for program in dict.fromkeys(each.program for each in on_the_way):
+            names = [each.name for each in on_the_way if each.program == program]
             show("".join(f"  [{'x' if name in so_far.done else ' '}] {name}" for name in names))
-    following = so_far.next_of(everything)
-    if not following:
+    following = so_far.next_of(on_the_way)
+    if not so_far.next_of(everything):
         show(_("You have done every exercise."), "green")
+    elif not following:
+        show(_("You have done all the exercises of the five chapters."), "green")
+        show(_("The extras are optional. To go on, choose one in docs/README.md."))
     elif following.name != so_far.latest:
         show(_("Next: {command}").format(command=page.command(following.name)))

@@ -43,7 +43,7 @@ def in_words(cost: Cost, prices: Prices | None) -> str:
 def notes(costs: list[Cost], prices: Prices | None) -> list[str]:
     found = [
         _("≈ marks an estimate. The other counts are the provider's."),
-        _("“Repeated” is the start of a request, as far as it is the same as the request before."),
+        _("“Repeated” counts the tokens at the start that the previous request had too."),
     ]
     if prices:
         message = _("Prices for a million tokens: {input:g} in, {cached:g} cached, {output:g} out.")

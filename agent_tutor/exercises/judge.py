@@ -76,7 +76,12 @@ def _judge_code(exercise: Code, source: str, seed: int | None) -> Verdict:
             screen = attempt.screen.replace(f"{attempt.home}{os.sep}", "")
             lines = [line[:200] for line in screen.splitlines()[-SCREEN_LINES:]]
             screen = "\n".join(lines)
-            return Verdict(False, wrong.expected, wrong.happened, wrong.advice, screen=screen)
+            advice = wrong.advice
+            if source == sources.start(exercise):
+                advice = _(
+                    "This is still the starting file, so change it, save it and check again."
+                )
+            return Verdict(False, wrong.expected, wrong.happened, advice, screen=screen)
 
 
 @contextmanager

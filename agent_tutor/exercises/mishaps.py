@@ -16,6 +16,10 @@ _ADVICE: list[tuple[type[BaseException], str]] = [
         N_("Look there, and on the line above, for a missing bracket, quote, comma or colon."),
     ),
     (
+        UnboundLocalError,
+        N_("To change a variable that is outside the function, move this line out of it too."),
+    ),
+    (
         NameError,
         N_("Check how the name is spelled, and that it gets its value before this line runs."),
     ),
@@ -57,6 +61,8 @@ def crashed(crash: Crash) -> Wrong:
             "Find where that `None` comes from, such as a function that ends without a `return`, "
             "or `tool_calls` in a reply that has no calls."
         )
+    if "'ChatCompletionMessage' object" in crash.text:
+        advice = _("A reply is an object: `.content` is its text, and `.model_dump()` is its dict.")
     if crash.text.startswith(_FOREIGN_CHARACTER):
         advice = _("Delete that character, and type it again on an English keyboard layout.")
     if issubclass(crash.kind, SyntaxError):

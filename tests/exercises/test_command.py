@@ -81,6 +81,16 @@ def test_it_comes_back_to_what_was_skipped_and_then_says_that_all_is_done(check)
     assert "You have done every exercise." in check(status=0)
 
 
+def test_after_the_chapters_it_says_so_and_starts_no_extra_by_itself(check):
+    for chapter in course.CHAPTERS:
+        for exercise in exercises.exercises_of(chapter):
+            progress.record(exercise.name, True, None)
+    assert "all the exercises of the five chapters" in check(status=0)
+    assert not list(Path().glob("my_*.py"))
+    assert "Traceback" not in check("structured.1")
+    assert check().startswith("structured.1")
+
+
 def test_an_exercise_stays_done_after_a_later_experiment(check):
     check("ch00.1", "C", status=0)
     assert "Done: 1 of 15" in check("ch00.1", "A")

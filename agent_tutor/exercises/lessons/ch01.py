@@ -104,6 +104,12 @@ def _check_false_memory(attempt: Attempt) -> None:
             found,
             _('Put a message with the role "user" before it, as in a real conversation.'),
         )
+    if roles[0] != "system":
+        raise Wrong(
+            _("The history still starts with the system prompt."),
+            found,
+            _("Append your messages to `messages`, and do not replace the list."),
+        )
     if len(second) != len(first) + 2:
         raise Wrong(
             _("The second request has just two more messages: an answer, and the next question."),

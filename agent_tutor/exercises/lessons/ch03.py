@@ -6,7 +6,7 @@ from agent_tutor.exercises.edits import above, below, instead_of, redefine, repl
 from agent_tutor.exercises.exercise import Choice, Code, Exercise, Prediction
 from agent_tutor.exercises.verdict import Wrong, quote
 from agent_tutor.language import _
-from agent_tutor.model.script import Step, call, say
+from agent_tutor.model.script import Step, call, calls, say, tool_call
 from agent_tutor.model.wire import text_of
 
 
@@ -134,6 +134,31 @@ def _check_repeated_call(attempt: Attempt) -> None:
             ),
             _("Create your list inside `answer`, before its loop."),
         )
+    _check_another_tool(attempt, f"{name}.txt")
+    _check_broken_arguments(attempt)
+
+
+def _check_another_tool(attempt: Attempt, path: str) -> None:
+    other, done = call("open_file", path=path), say(_("I could not find that file."))
+    [alone] = _results(attempt, other, done)
+    if _results(attempt, call("read_file", path=path), other, done)[-1] != alone:
+        raise Wrong(
+            _("A call to another tool is no repeat, even with the same arguments."),
+            _("After `read_file`, the model called `open_file`, and was told that it is a repeat."),
+            _("Compare the name of the tool, as well as the arguments."),
+        )
+
+
+def _check_broken_arguments(attempt: Attempt) -> None:
+    broken = calls(tool_call("read_file", '{"path": '))
+    try:
+        attempt.run(broken, say(_("I could not find that file.")), strict=False)
+    except Wrong as wrong:
+        raise Wrong(
+            _("A call whose arguments are broken JSON still gets a result."),
+            wrong.happened,
+            _("Compare the arguments as text, or catch the error of `json.loads`."),
+        ) from None
 
 
 def _results(attempt: Attempt, *script: Step) -> list[str]:
@@ -200,8 +225,19 @@ def _loop_from_memory() -> Code:
 def _check_loop(attempt: Attempt) -> None:
     cases.one_file_leads_to_the_next(attempt.random).check(attempt)
     cases.every_call_gets_its_result(attempt.random).check(attempt)
+    _check_text_beside_a_call(attempt)
     _check_answer_is_kept(attempt)
     cases.a_model_that_never_stops().check(attempt)
+
+
+def _check_text_beside_a_call(attempt: Attempt) -> None:
+    reply = calls(tool_call("read_file", {"path": "README.md"}), content=_("Let me look."))
+    if not attempt.run(reply, say(_("It is about pancakes.")), strict=False).results:
+        raise Wrong(
+            _("A reply that has both text and a call is not the answer yet."),
+            _("The model wrote a sentence and made a call, but the call got no result."),
+            _("Test `tool_calls` to decide whether to stop, and not `content`."),
+        )
 
 
 def _check_answer_is_kept(attempt: Attempt) -> None:

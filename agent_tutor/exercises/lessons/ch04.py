@@ -144,6 +144,14 @@ def _check_a_yes(attempt: Attempt) -> str:
     result = "".join(run.results)
     expect_declared(run, "delete_files", "paths", "array")
     expect_found(result, "delete_files")
+    if run.prompts and not _gone(attempt, paths) and not result.startswith("Error:"):
+        raise Wrong(
+            _("After a yes, the files in `paths` are gone, and all others are still there."),
+            _("The user said yes, but nothing was deleted, and the result was {result}.").format(
+                result=quote(result)
+            ),
+            _("Do not put `approve` in an `if`: it gives `None` for a yes, and raises for a no."),
+        )
     if _gone(attempt, [kept, *paths]) != paths:
         raise Wrong(
             _("After a yes, the files in `paths` are gone, and all others are still there."),
@@ -270,11 +278,11 @@ def _allowlist() -> Code:
         check=_check_allowlist,
         solution=[instead_of(careless, 'if command not in ["ls", "git status"]:')],
         nudge=_(
-            "In a shell, `;` starts a second command. So do several other signs. Is it easier to "
+            "In a shell, `;` starts a second command. So do several other symbols. Is it easier to "
             "list all that is dangerous, or all that is safe?"
         ),
         explanation=_(
-            "The start of a command tells you very little, and a list of dangerous signs always "
+            "The start of a command tells you very little, and a list of dangerous symbols always "
             "misses one. So compare the whole command. It is even safer to replace `bash` with a "
             "tool that does only one thing, such as `run_tests`."
         ),
@@ -311,7 +319,7 @@ def _check_allowlist(attempt: Attempt) -> None:
                 _("Your program would have run {command} without one.").format(
                     command=quote(command)
                 ),
-                _("Look at the whole command, and not at how it starts or at the signs in it."),
+                _("Look at the whole command, and not at how it starts or at the symbols in it."),
             )
     run = _bash(attempt, _HARMLESS, "n")
     for command in _HARMLESS:

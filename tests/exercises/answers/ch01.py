@@ -20,6 +20,11 @@ ANSWERS = {
             below("messages = [{", 'messages.append({"role": "assistant", "content": "Bob"})'),
             "made-up question",
         ),
+        at_start(
+            "replaces the list",
+            below("messages = [{", PAIR.replace("+=", "=")),
+            "still starts with the system prompt",
+        ),
         right("makes up two turns", below("messages = [{", f"{PAIR}\n{PAIR}"), from_start=True),
     ],
     "ch01.3": [
@@ -27,6 +32,11 @@ ANSWERS = {
             "pastes the text",
             after("SYSTEM_PROMPT", 'SYSTEM_PROMPT += "Counts what I owe the stall."'),
             "while the program runs",
+        ),
+        at_start(
+            "adds to the prompt inside chat",
+            above("messages = [{", f"SYSTEM_PROMPT += {READ}"),
+            "move this line",
         ),
         at_start("loses the old prompt", after("SYSTEM_PROMPT", f"SYSTEM_PROMPT = {READ}"), "`+=`"),
         at_start(

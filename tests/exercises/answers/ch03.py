@@ -15,6 +15,17 @@ ANSWERS = {
             says="for the first time",
         ),
         wrong(
+            "compares only the arguments",
+            replace("if call.function in", "if call.function.arguments in"),
+            replace("seen.append(call.function)", "seen.append(call.function.arguments)"),
+            says="another tool",
+        ),
+        wrong(
+            "parses the arguments outside the try",
+            above("result = execute(call)", "json.loads(call.function.arguments)"),
+            says="broken JSON",
+        ),
+        wrong(
             "compares the id too",
             replace("if call.function in", "if call in"),
             replace("seen.append(call.function)", "seen.append(call)"),
@@ -69,6 +80,16 @@ ANSWERS = {
             "never sends the next request",
             replace("for call in message.tool_calls:", "while call := message.tool_calls[0]:"),
             says="still going round the loop",
+        ),
+        wrong(
+            "stops at any text",
+            replace("if not message.tool_calls:", "if message.content:"),
+            says="both text and a call",
+        ),
+        wrong(
+            "returns the reply, and not its text",
+            replace("return message.content", "return message"),
+            says="`.content` is its text",
         ),
         wrong("offers no tools", replace(", tools=TOOLS", ""), says="does not offer"),
         wrong(

@@ -31,6 +31,14 @@ ANSWERS = {
             says="never asked",
         ),
         wrong(
+            "tests what approve returns",
+            tool("""
+            if not approve(f"Delete {paths!r}"):
+                return "The user said no."
+            """),
+            says="gives `None` for a yes",
+        ),
+        wrong(
             "asks afterwards",
             tool("""
             for file in [locate(path) for path in paths]:
