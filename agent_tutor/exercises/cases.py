@@ -51,9 +51,9 @@ def _with_role(request: JSON, role: str) -> list[JSON]:
     return [each for each in request.get("messages") or [] if dig(each, "role") == role]
 
 
-def every_call_gets_its_result(chance: random.Random) -> Case:
+def every_call_gets_its_result(chance: random.Random, at_least: int = 3) -> Case:
     """One reply has several calls."""
-    numbers = chance.sample(range(1000, 10000), chance.randint(3, 4))
+    numbers = chance.sample(range(1000, 10000), chance.randint(at_least, at_least + 1))
     files = {f"order-{place}.txt": f"{number} pancakes" for place, number in enumerate(numbers, 1)}
     made = [
         tool_call("read_file", {"path": name}, id=f"id{chance.randrange(10**7):07}")

@@ -148,7 +148,7 @@ def chat(client: OpenAI, query: str | None) -> None:
 # ------------ Plumbing: settings, printing and the command line. You can skip it. ------------
 
 with contextlib.suppress(ImportError):  # Windows has no readline, and does not need it
-    import readline  # noqa: F401 - importing it lets you edit the line that you are typing
+    import readline  # importing it lets you edit the line that you are typing
 
 try:
     dotenv = dotenv_values(find_dotenv() or ".env", interpolate=False)

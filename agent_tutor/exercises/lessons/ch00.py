@@ -69,7 +69,8 @@ def _code_as_executor() -> Code:
         task=_(
             "Your file has a new dict, `DEGREES`, with the temperature in three cities. Change "
             "`answer` so that it looks the city up there, and no longer asks you for the result. "
-            "If the city is not in the dict, tell the model so, in your own words."
+            "If the city is not in the dict, tell the model so, in your own words. "
+            "`call.group()` gives you the whole call as text, such as `get_weather(Lima)`."
         ),
         start=[after("SYSTEM_PROMPT", f"DEGREES = {{{entries}}}")],
         check=_check_executor,
@@ -83,7 +84,7 @@ def _code_as_executor() -> Code:
             )
         ],
         nudge=_(
-            "`call.group()` is text such as `get_weather(Lima)`. Cut the city's name out of it. "
+            "Cut the city's name out of the call, for example with `removeprefix` and `strip`. "
             "A dict's `get` method takes a second value, which it returns for a missing key."
         ),
         explanation=_(
@@ -148,7 +149,7 @@ def _ask_again() -> Code:
             "If you could not understand a call, you would ask again. Make `answer` do that. When "
             "a reply has the word `get_weather` but no call that the program can read, add a "
             "`user` message that shows the right form, and send another request. Then go on with "
-            "the new reply as usual. Asking once is enough."
+            "the new reply as usual. Ask again at most once."
         ),
         check=_check_ask_again,
         solution=[
@@ -184,6 +185,12 @@ def _check_ask_again(attempt: Attempt) -> None:
         _check_unclear_call(attempt, unclear, f"get_weather({city})", weather)
     _check_other_replies(attempt, f"get_weather({city})", weather)
     _check_answer_to_reminder(attempt, f"get_weather: {city}")
+    if attempt.run(*[say(f"get_weather: {city}")] * 2, strict=False).asked_for_more:
+        raise Wrong(
+            _("Your program asks again at most once."),
+            _("The model wrote its call wrongly twice, and your program sent a third request."),
+            _("A model may never get it right, so stop after the second reply."),
+        )
 
 
 def _check_unclear_call(attempt: Attempt, unclear: str, clear: str, weather: str) -> None:

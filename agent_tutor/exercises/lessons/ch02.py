@@ -65,7 +65,7 @@ def _first_call_only() -> Code:
             "file at a time. Run the check, read what it says, and fix the bug."
         ),
         start=[replace(good, bad)],
-        check=lambda attempt: cases.every_call_gets_its_result(attempt.random).check(attempt),
+        check=_check_every_call,
         solution=[replace(bad, good)],
         nudge=_("One reply can hold several calls. How many of them does `answer` run?"),
         explanation=_(
@@ -73,6 +73,11 @@ def _first_call_only() -> Code:
             "stays hidden until a model asks for two files at once."
         ),
     )
+
+
+def _check_every_call(attempt: Attempt) -> None:
+    for at_least in [3, 12]:
+        cases.every_call_gets_its_result(attempt.random, at_least).check(attempt)
 
 
 def _weather_tool() -> Code:

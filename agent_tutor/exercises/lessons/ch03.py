@@ -110,8 +110,8 @@ def _check_repeated_call(attempt: Attempt) -> None:
                 "The model made the same call twice, and the second result was only {result}."
             ).format(result=quote(repeat)),
             _(
-                "Compare the name and the arguments with those of earlier calls, and add to the "
-                "result before you append it."
+                "Compare only the name and the arguments, because every call has a new `id`, and "
+                "add to the result before you append it."
             ),
         )
     if failed_again == failed:
@@ -226,6 +226,7 @@ def _check_loop(attempt: Attempt) -> None:
     cases.one_file_leads_to_the_next(attempt.random).check(attempt)
     cases.every_call_gets_its_result(attempt.random).check(attempt)
     _check_text_beside_a_call(attempt)
+    _check_a_call_with_stop(attempt)
     _check_answer_is_kept(attempt)
     cases.a_model_that_never_stops().check(attempt)
 
@@ -237,6 +238,16 @@ def _check_text_beside_a_call(attempt: Attempt) -> None:
             _("A reply that has both text and a call is not the answer yet."),
             _("The model wrote a sentence and made a call, but the call got no result."),
             _("Test `tool_calls` to decide whether to stop, and not `content`."),
+        )
+
+
+def _check_a_call_with_stop(attempt: Attempt) -> None:
+    reply = calls(tool_call("read_file", {"path": "README.md"}), finish_reason="stop", content="")
+    if not attempt.run(reply, say(_("It is about pancakes.")), strict=False).results:
+        raise Wrong(
+            _("Every call gets a result, whatever the reply's `finish_reason` is."),
+            _('The model made a call with "stop", as some providers do, and got no result.'),
+            _("Test `tool_calls` to decide whether to stop, and not `finish_reason`."),
         )
 
 

@@ -35,7 +35,7 @@ class Rule:
 RULES = [
     # The outline of a request
     Rule(CHAT + MESSAGES, ["OpenAI", "Anthropic"],
-         N_("is not a JSON object with a model and a list of messages"),
+         N_("is not a JSON object with a model and a list of messages, each one an object"),
          checks.has_no_messages, "SDK", BASIC),
     Rule(RESPONSES, ["OpenAI"],
          N_("is not a JSON object with a model, and text or items as its input"),

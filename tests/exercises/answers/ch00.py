@@ -68,12 +68,25 @@ ANSWERS = {
             replace(", message.content)\n", ", new.content)\n"),
             says="Keep the new reply",
         ),
+        wrong(
+            "asks again for ever",
+            above(
+                "if not call:",
+                """
+                if not call and "get_weather" in message.content:
+                    messages.append({"role": "user", "content": "Write get_weather(Paris)."})
+                    return answer(client, messages)
+                """,
+            ),
+            says="a third request",
+            from_start=True,
+        ),
         right(
             "lets answer call itself",
             above(
                 "if not call:",
                 """
-                if call is None and message.content.count("get_weather"):
+                if call is None and message.content.count("get_weather") and len(messages) < 4:
                     messages += [dict(role="user", content="请写成 get_weather(城市)")]
                     return answer(client, messages)
                 """,

@@ -12,6 +12,12 @@ ANSWERS = {
             from_start=True,
         ),
         wrong(
+            "runs four calls",
+            replace("tool_calls[:1]", "tool_calls[:4]"),
+            says="`tool` messages was 4",
+            from_start=True,
+        ),
+        wrong(
             "gives every result the first id",
             replace('"tool_call_id": call.id', '"tool_call_id": message.tool_calls[0].id'),
             says="the id of its own call",

@@ -91,6 +91,13 @@ ANSWERS = {
             replace("return message.content", "return message"),
             says="`.content` is its text",
         ),
+        wrong(
+            "trusts finish_reason",
+            replace(
+                "if not message.tool_calls:", 'if response.choices[0].finish_reason == "stop":'
+            ),
+            says="as some providers do",
+        ),
         wrong("offers no tools", replace(", tools=TOOLS", ""), says="does not offer"),
         wrong(
             "returns the limit as if it were an answer",
