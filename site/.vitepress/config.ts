@@ -2,9 +2,9 @@ import path from "node:path";
 import { defineConfig } from "vitepress";
 import { BASE, CACHE, DIST, GENERATED, SITE } from "../generate/paths";
 import { LANGUAGES, translate } from "../strings";
+import { columnNames, diagramSizes, indents } from "./fit";
 import { markdownLabels, themeLabels } from "./labels";
 import { configure, markdown } from "./markdown";
-import { columnNames, indents } from "./narrow";
 import { searchLabels, themeConfig } from "./navigation";
 
 /** Chinese has no spaces between words. This is sent to the browser as text, so it stands alone. */
@@ -30,7 +30,7 @@ export default defineConfig({
   ignoreDeadLinks: true, // tests/links.spec.ts checks them, and their anchors too
   markdown: {
     ...markdown,
-    config: (md) => void md.use(configure).use(markdownLabels).use(columnNames),
+    config: (md) => void md.use(configure).use(markdownLabels).use(columnNames).use(diagramSizes),
     codeTransformers: [indents],
   },
   locales: {

@@ -31,8 +31,9 @@ async function draw(code: string, theme: keyof typeof COLOURS): Promise<string> 
       noteTextColor: text,
     },
   });
-  const { svg, width } = await mermaid.render("diagram", code);
-  const name = `/diagrams/${createHash("sha256").update(svg).digest("hex").slice(0, 12)}-${theme}.svg`;
+  const { svg, width, height } = await mermaid.render("diagram", code);
+  const hash = createHash("sha256").update(svg).digest("hex").slice(0, 12);
+  const name = `/diagrams/${hash}-${Math.round(width)}x${Math.round(height)}-${theme}.svg`;
   write(path.join(PUBLIC, name), svg.replace('width="100%"', `width="${width}"`));
   return name;
 }

@@ -48,7 +48,7 @@ test("the ZIP holds only tracked files, and the course runs from it", () => {
   const python = (...words: string[]) =>
     execFileSync(buildPython(), ["-m", ...words], { cwd, encoding: "utf-8" });
   expect(python("agent_tutor", "demo", "--lang", "zh", "ch03")).toMatch(/\p{Script=Han}/u);
-  expect(python("pytest", "tests/test_ch01.py")).toMatch(/\d+ passed/);
+  expect(python("pytest", "tests/test_ch01_chat.py")).toMatch(/\d+ passed/);
   fs.rmSync(cwd, { recursive: true });
 });
 

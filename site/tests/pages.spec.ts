@@ -125,6 +125,7 @@ test("a diagram fits the theme, is described, and grows on a tap", async ({ newR
     await diagram.scrollIntoViewIfNeeded();
     await expect(diagram).toHaveAttribute("src", new RegExp(`${colorScheme}.svg$`));
     await expect(diagram).toHaveAttribute("alt", /程序发给模型：/);
+    await expect(diagram).toHaveAttribute("height", /^\d+$/);
     await expect(diagram).not.toHaveJSProperty("naturalWidth", 0);
     await diagram.tap();
     const scale = await diagram.evaluate((img: HTMLImageElement) => img.width / img.naturalWidth);

@@ -1,4 +1,4 @@
-/** What the style sheet must know to fit code and tables on a narrow screen. */
+/** What a browser must know to fit code, tables and diagrams on a screen. */
 import type { MarkdownOptions, MarkdownRenderer } from "vitepress";
 
 /** How far each line of code is indented. */
@@ -20,5 +20,15 @@ export function columnNames(md: MarkdownRenderer): void {
       if (token.type !== "th_open") return;
       names.push((tokens[index + 1].children ?? []).map(({ content }) => content).join(""));
     });
+  });
+}
+
+/** A diagram's name holds its size. With room kept for it, the text stays still when it arrives. */
+export function diagramSizes(md: MarkdownRenderer): void {
+  md.core.ruler.push("diagram-sizes", ({ tokens }) => {
+    for (const token of tokens.flatMap(({ children }) => children ?? [])) {
+      const size = /^\/diagrams\/\w+-(\d+)x(\d+)/.exec(token.attrGet("src") ?? "");
+      if (size) token.attrs?.push(["width", size[1]], ["height", size[2]]);
+    }
   });
 }
