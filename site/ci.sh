@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Every check of the site: lint, types, the build, and the tests in Chromium.
-# It needs Node, Python, `chromium` and `mypy` on PATH, and the Python must have openai.
+# Every check of the site: lint, types, the build, and the tests in two browsers.
+# It needs Node, Python, `chromium`, `firefox-esr` and `mypy` on PATH, and the Python must have openai.
 set -euo pipefail
 cd "$(dirname "$0")"
 export SITE_BASE=/a/sub-path/

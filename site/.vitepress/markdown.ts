@@ -50,15 +50,18 @@ function addComponents(state: State): void {
   if (before) add("CodeDiff", first("heading_close") + 1);
 }
 
+function stepIn({ type, info, content }: Token) {
+  const lessons = type === "fence" && info === "sh" && PAGES.flatMap((page) => page.lesson ?? []);
+  return lessons && stepOf(content.trim(), lessons);
+}
+
 /** In a lesson, a block that holds one of the course's commands gets a button. */
 function addSteps(state: State): void {
   if (state.inlineMode || !state.env.frontmatter?.workbench) return;
-  const lessons = PAGES.flatMap((page) => page.lesson ?? []);
   const tag = (content: string) => Object.assign(new state.Token("html_block", "", 0), { content });
   const tokens: Token[] = [];
   for (const token of state.tokens) {
-    const isCommand = token.type === "fence" && token.info === "sh";
-    const step = isCommand && stepOf(token.content.trim(), lessons);
+    const step = stepIn(token);
     tokens.push(token);
     if (!step) continue;
     // The paragraph before an exercise's command is about the terminal too. It has three tokens.

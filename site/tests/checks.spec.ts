@@ -3,7 +3,7 @@ import { LANGUAGES } from "../strings";
 import type { Verdict } from "../workbench/types";
 import { expect, test } from "./fixtures";
 import { PYTHON_START, type Reader } from "./reader";
-import { builtLesson, CHAPTERS, LESSONS, python } from "./terminal";
+import { builtLesson, LESSONS, python } from "./terminal";
 
 type Answer = { exercise: string; label: string; answer: string; verdict: Verdict };
 
@@ -21,8 +21,8 @@ async function expectVerdict(reader: Reader, { exercise, label, verdict }: Answe
 }
 
 for (const language of LANGUAGES) {
-  // The checks are the same code in both languages, so the chapters are enough in Chinese.
-  for (const name of language === "en" ? LESSONS : CHAPTERS) {
+  // The checks are the same code in both languages, so one lesson is enough in Chinese.
+  for (const name of language === "en" ? LESSONS : ["ch02"]) {
     test(`the exercises of ${name} (${language})`, async ({ reader }) => {
       const inTerminal = python("tests.exercises.answers", language, name);
       const { tasks, predictions } = builtLesson(name, language);

@@ -8,7 +8,7 @@ import type { Key, Values } from "../strings";
 import type { RunEvent } from "../workbench/types";
 import { expect, test } from "./fixtures";
 import type { Reader } from "./reader";
-import { builtLesson, CHAPTERS, comparable, LESSONS, python, scenesIn } from "./terminal";
+import { builtLesson, comparable, LESSONS, python, scenesIn } from "./terminal";
 
 const NEED_A_MACHINE = ["mcp"];
 
@@ -91,13 +91,9 @@ function checkStep(reader: Reader, { caption, cards }: Shown, event: RunEvent, s
 const isStep = (event: RunEvent) =>
   event.kind === "output" ? event.stream === "stdout" : event.kind !== "files";
 
-// Each language has its own programs. The build has already played all of them.
-const CASES = [
-  ...CHAPTERS.map((name) => ({ name, language: "en" as const })),
-  ...LESSONS.map((name) => ({ name, language: "zh" as const })),
-];
-
-for (const { name, language } of CASES) {
+// The two languages take turns. The build has already played every demo in both.
+for (const [place, name] of LESSONS.entries()) {
+  const language = place % 2 ? "en" : "zh";
   test(`the demo of ${name} (${language})`, async ({ reader }, info) => {
     const lesson = builtLesson(name, language);
     const trace = info.outputPath("trace.jsonl");

@@ -18,8 +18,9 @@ test("the reader's edit talks to the reader's provider", async ({ reader }) => {
   await expect(reader.output.locator(".stdout")).toHaveText("八块钱。");
   const sent = provider.posts.map(({ url, headers }) => [url, headers.authorization]);
   expect(sent).toEqual(Array(2).fill(["/v1/chat/completions", `Bearer ${KEY}`]));
-  expect(JSON.parse(provider.posts[1].body)).toMatchObject({ model: "some-model", seed: 7 });
-  expect(provider.posts[1].body).toMatch(/请去读文件.*price: 8/);
+  const body = JSON.parse(provider.posts[1].body);
+  expect(body).toMatchObject({ model: "some-model", seed: 7 });
+  expect(JSON.stringify(body)).toMatch(/请去读文件.*price: 8/);
   provider.close();
 });
 

@@ -89,8 +89,8 @@ for (const [name, from, to, lines, seen] of [
   ["compaction", "= compact(client, messages, question)", "= messages[-3:]", [READ, READ], REFUSED],
   [
     "responses",
-    "in response.output",
-    "in response.output[-1:]",
+    "        for item in response.output",
+    "        for item in response.output[-1:]",
     ["Hi", '{"content": "Hello", "reasoning_content": "Be polite."}', "And?"],
     REFUSED,
   ],

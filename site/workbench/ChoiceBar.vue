@@ -45,6 +45,11 @@ label.chosen {
   box-shadow: 0 1px 2px #0003;
   color: var(--colour, var(--program));
 }
+@container workbench (width < 720px) {
+  label {
+    padding-inline: 0.3em;
+  }
+}
 input {
   position: absolute;
   inset: 0;

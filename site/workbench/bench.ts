@@ -99,10 +99,11 @@ export function createBench(lesson: Lesson, language: Language) {
       model: replies.value === "provider" ? providerFor(lesson.sdk).model.trim() : "you",
       files: project.value,
     };
-    const keepFiles = (event: RunEvent) => {
+    const onEvent = (event: RunEvent) => {
       if (event.kind === "files" && !isScript) project.value = event.files;
+      if (event.kind === "exit" && event.error) pane.value = "code";
     };
-    runs.set(choice.value, startRun(lesson.sdk, job, keepFiles));
+    runs.set(choice.value, startRun(lesson.sdk, job, onEvent));
   }
 
   function playRecording(): void {

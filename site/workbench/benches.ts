@@ -1,11 +1,12 @@
 /** The workbenches of this visit, and the one on the page. The lesson's buttons reach it here. */
-import { effectScope, nextTick, onMounted, ref, shallowRef } from "vue";
+import { effectScope, nextTick, onMounted, reactive, ref, shallowRef, watch } from "vue";
 import { useLanguage } from "../theme/language";
 import { createBench, type Bench } from "./bench";
 import { fetchRecorded } from "./lesson";
 import type { Lesson } from "./types";
 
 const benches = new Map<string, Promise<Bench>>();
+const arrived = reactive(new Set<string>());
 
 /** A step may run another lesson's program, so this is not always the page's own. */
 export const shown = shallowRef<Bench>();
@@ -28,6 +29,7 @@ export function useBench(name: string) {
 
   async function create(): Promise<Bench> {
     const lesson = await fetchRecorded<Lesson>(key);
+    arrived.add(key);
     return effectScope(true).run(() => createBench(lesson, language)) as Bench;
   }
 
@@ -48,5 +50,6 @@ export function useBench(name: string) {
   }
 
   onMounted(load);
+  watch(() => arrived.has(key), load); // after a failure, one more try serves every button
   return { bench, hasFailed, load, open };
 }

@@ -14,40 +14,41 @@ export interface KnownLesson {
   program: string;
 }
 
-const TUTOR = /^python -m agent_tutor (\w+)(?: --lang \w+)?(?: --sample)? (\S+) ?(.*)$/;
-const PROGRAM = /^python (\S+\.py) ?(.*)$/;
+const RUN = /^python (?:-m agent_tutor (play|run)(?: --lang \w+)?( --sample)? )?(\S+) ?(.*)$/;
+const OTHER =
+  /^python -m agent_tutor (demo|copy|changes|check)(?: --lang \w+)? (\w+)(\.\d+)? ?(.*)$/;
+const ABOUT_THE_DISK = /--(trace|dir)\b|[|<>;&]/;
 
 /** A lesson is named by its name, by its program, or by a copy such as my_ch03_broken.py. */
-function lessonOf(word: string, lessons: KnownLesson[]) {
+function find(word: string, lessons: KnownLesson[]): { lesson: string; file?: string } | undefined {
   const named = lessons.find(({ name, program }) => word === name || word === program);
   if (named) return { lesson: named.name };
   const copied = lessons.find(({ name }) => RegExp(`^my_${name}\\w*(/main)?\\.py$`).test(word));
   return copied && { lesson: copied.name, file: word };
 }
 
+function runStep(command: string, lessons: KnownLesson[]): Step | undefined {
+  const [, verb, sample, word, rest] = RUN.exec(command) ?? [];
+  const found = word && find(word, lessons);
+  if (!found || ABOUT_THE_DISK.test(rest.replace(/"[^"]*"/g, ""))) return undefined;
+  const kind = verb === "play" ? "play" : "run";
+  return { kind, ...found, arguments: rest, isFresh: Boolean(sample) };
+}
+
+/** The copy needs a name. A program of several files is copied to a folder. */
+function copyStep(name: string, lessons: KnownLesson[]): Step | undefined {
+  const found = find(name.endsWith(".py") ? name : `${name}/main.py`, lessons);
+  return found?.file ? { kind: "copy", lesson: found.lesson, file: found.file } : undefined;
+}
+
 /** There is no step for a command that needs a terminal. */
 export function stepOf(command: string, lessons: KnownLesson[]): Step | undefined {
-  const direct = PROGRAM.exec(command);
-  const [, kind, word = "", rest = ""] = direct
-    ? ["", "run", direct[1], direct[2]]
-    : (TUTOR.exec(command) ?? []);
-  const found = lessonOf(kind === "check" ? word.replace(/\.\d+$/, "") : word, lessons);
-  if (!found) return undefined;
-  const { lesson } = found;
-  const words = rest.replace(/"[^"]*"/g, "");
-  if (/--(trace|dir)\b|[|<>;&]/.test(words)) return undefined; // these are about the reader's disk
-
-  const isFresh = command.includes(" --sample ");
-  if (kind === "play" || kind === "run") return { kind, ...found, arguments: rest, isFresh };
-  if (kind === "demo" && !rest && !found.file) return { kind, lesson };
-  // A program of several files is copied to a folder.
-  const copy =
-    kind === "copy" && lessonOf(rest.endsWith(".py") ? rest : `${rest}/main.py`, lessons);
-  if (copy && copy.file) return { kind, lesson, file: copy.file };
-  if (kind === "check" && word !== lesson) return { kind, lesson, exercise: word };
-  if (kind === "changes" && !rest) {
-    const program = lessons.find(({ name }) => name === lesson)?.program ?? "";
-    return { kind, lesson, folder: program.replace("main.py", "") };
-  }
-  return undefined;
+  const [, kind, lesson, number, rest] = OTHER.exec(command) ?? [];
+  const known = lessons.find(({ name }) => name === lesson);
+  if (!known) return runStep(command, lessons);
+  if (kind === "copy") return copyStep(rest, lessons);
+  if (rest) return undefined;
+  if (kind === "demo") return { kind, lesson };
+  if (kind === "changes") return { kind, lesson, folder: known.program.replace("main.py", "") };
+  return number ? { kind: "check", lesson, exercise: lesson + number } : undefined;
 }

@@ -88,8 +88,10 @@ onMounted(() => {
   const extensions = [pythonCode(t("code")), wrapping, reachedLine, finding(), mode];
   view = new EditorView({ doc: source, extensions, parent: holder.value ?? undefined });
   const { doc } = view.state;
-  if (firstLine) scrollTo(doc.line(Math.min(firstLine, doc.lines)).from);
-  else scrollTo(Math.max(0, source.indexOf("def answer("))); // it talks to the model
+  const loop = Math.max(0, doc.toString().indexOf("def answer(")); // it talks to the model
+  const anchor = firstLine ? doc.line(Math.min(firstLine, doc.lines)).from : loop;
+  view.dispatch({ selection: { anchor } });
+  scrollTo(anchor);
 });
 onUnmounted(() => {
   view?.destroy();
