@@ -13,7 +13,7 @@ import { builtLesson, comparable, LESSONS, python, scenesIn } from "./terminal";
 const NEED_A_MACHINE = ["mcp"];
 
 type Message = { role?: string; type?: string; content?: unknown };
-type Exchange = { request: { messages?: Message[]; input?: Message[] }; response: unknown };
+type Exchange = { request: { messages?: Message[]; input?: Message[] }; response: object };
 type Shown = Awaited<ReturnType<typeof everyStep>>[number];
 
 /** It moves the slider inside the page, because a demo has up to a hundred steps. */
@@ -38,9 +38,10 @@ function everyStep(reader: Reader) {
 const listOf = ({ request }: Exchange) => request.messages ?? request.input ?? [];
 const holds = (list: Message[], message: Message) => list.some((each) => same(each, message));
 
-/** In all three APIs, only a call has a "name" in a reply. */
+/** In all three APIs, only a call has a "name" in a reply. Responses also repeats the tools. */
 function callsIn({ response }: Exchange): string[] {
-  return [...JSON.stringify(response).matchAll(/"name":"(\w+)"/g)].map(([, name]) => name);
+  const reply = JSON.stringify({ ...response, tools: [] });
+  return [...reply.matchAll(/"name":"(\w+)"/g)].map(([, name]) => name);
 }
 
 /** Every caption that would be true of the last of these requests. */
@@ -76,9 +77,12 @@ function checkStep(reader: Reader, { caption, cards }: Shown, event: RunEvent, s
     const truths = truthsAbout(sent);
     const captions = truths.map((truth) => reader.t(...truth));
     expect(captions).toContain(caption);
-    const { earlier = 0 } = truths[captions.indexOf(caption ?? "")][1];
+    const [key, { earlier = 0 }] = truths[captions.indexOf(caption ?? "")];
     const before = earlier ? listOf(sent[Number(earlier) - 1]) : [];
-    expect(cards.map(({ isNew }) => isNew)).toEqual(list.map((each) => !holds(before, each)));
+    const areNew = list.map((each, index) =>
+      key === "stepRequest" ? index >= before.length : !holds(before, each),
+    );
+    expect(cards.map(({ isNew }) => isNew)).toEqual(areNew);
   } else if (event.kind === "reply") {
     const tools = callsIn(sent[sent.length - 1]).join(", ");
     const key = event.status >= 400 ? "stepRefused" : tools ? "stepCall" : "stepText";

@@ -87,7 +87,7 @@ def record_all(output: Path, name: str) -> None:
     (output / name).mkdir(parents=True, exist_ok=True)
     for lesson in lessons.LESSONS:
         if demo := lessons.demo(lesson, has_bash):
-            text = json.dumps(describe(lesson, demo), ensure_ascii=False)
+            text = json.dumps(describe(lesson, demo), ensure_ascii=False, separators=(",", ":"))
             (output / name / f"{lesson}.json").write_text(text, "utf-8")
 
 
