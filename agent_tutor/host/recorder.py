@@ -14,6 +14,7 @@ _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|HEADERS)$", re.IGNORECASE
 _LOGIN_IN_URL = re.compile(r"://([^/\s]+:[^/\s]+)@")
 _TEXT_FIELD = re.compile(r'"(\w+)":\s*"((?:\\.|[^"\\])*)"')
 _SHORTEST = 8  # characters. A shorter key, such as "ollama", is a placeholder and an ordinary word.
+_START = 16  # characters. A reply may break off inside a key, so this much of one counts too.
 
 
 class Recorder:
@@ -51,7 +52,7 @@ class Recorder:
         texts: dict[str, str] = defaultdict(str)
         for name, piece in _TEXT_FIELD.findall(stream):
             texts[name] += piece
-        return any(secret in text for secret in self._masks for text in texts.values())
+        return any(secret[:_START] in text for secret in self._masks for text in texts.values())
 
     def _hide(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -61,4 +62,8 @@ class Recorder:
         if isinstance(value, str):
             for secret in sorted(self._masks, key=len, reverse=True):  # one may hold another
                 value = value.replace(secret, self._masks[secret])
+            for secret, mask in self._masks.items():
+                for length in range(len(secret) - 1, _START - 1, -1):
+                    if value.endswith(secret[:length]):
+                        return value[:-length] + mask
         return value

@@ -5,6 +5,7 @@ one Agent can serve many users at the same time.
 """
 
 import contextlib
+import inspect
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -63,6 +64,8 @@ class Agent:
             raise BadSettings(f"The project folder is not a folder: {self.folder}")
         if max_steps < 1:
             raise BadSettings("max_steps must be at least 1.")
+        if inspect.iscoroutinefunction(approve):
+            raise BadSettings("approve must be an ordinary function, and not `async def`.")
         self.model = model or Model()
         self.secrets = self.model.settings.secrets.plus(readable_variables(self.folder / ".env"))
         self.approve = approve

@@ -131,10 +131,12 @@ def _respond(typed: str, agent: Agent, session: Session, screen: "_Screen") -> N
             result = agent.resume(session)
         else:
             result = agent.run(typed, session)
-    except (KeyboardInterrupt, SystemExit, OSError):  # a NoAnswer has the list in its message
+    except (KeyboardInterrupt, SystemExit, OSError) as error:  # a NoAnswer has the list already
         with contextlib.suppress(OSError):  # we may be stopping because the terminal was closed
             screen.end_line()
             _list_what_was_done(agent, session)
+        if isinstance(error, SystemExit) and not error.code:  # status 0 would mean "answered"
+            sys.exit("No answer. A tool ended the program.")
         raise
     finally:
         with contextlib.suppress(OSError):

@@ -8,6 +8,7 @@ SECRET_NAMES = ("KEY", "TOKEN", "SECRET", "PASSWORD", "HEADERS")  # how such a v
 _LOGIN_IN_URL = re.compile(r"//([^/]*)@")  # the me:password in https://me:password@host
 _SHORTEST_KEY = 8  # characters. To mask a shorter key would damage ordinary text.
 _LONG_KEY = 12  # characters. A key with this many is always masked.
+_TELLING_START = 16  # characters. Many keys share a shorter start, such as sk-ant-api03-
 _COUNTING = "01234567890123456789"
 
 
@@ -41,7 +42,10 @@ class Secrets:
         """The text with each secret masked: sk-3f9a71c2 becomes [REDACTED:OPENAI_API_KEY]."""
         if not self._masks:
             return text
-        return self._pattern.sub(lambda secret: self._masks[secret[0]], text)
+        text = self._pattern.sub(lambda secret: self._masks[secret[0]], text)
+        for secret, mask in self._masks.items():
+            text = _hide_start(text, secret, mask)
+        return text
 
     def mask_in(self, text: str) -> str:
         """A mask that is in the text and stands for a real secret, or "" if there is none."""
@@ -70,6 +74,16 @@ class Secrets:
 def is_example_key(key: str) -> bool:
     """Is this still the text from an example, such as sk-your-api-key-here?"""
     return bool(re.search(r"your.*key", key, re.IGNORECASE))
+
+
+def _hide_start(text: str, key: str, mask: str) -> str:
+    """Mask the start of a long key. A reply that breaks off may end in the middle of one."""
+    start = key[:_TELLING_START]
+    is_one_long_word = start != key and re.fullmatch(r"[\w-]+", key)  # not a path or a header
+    if not is_one_long_word or start not in text:
+        return text
+    word = re.compile(re.escape(start) + r"[A-Za-z0-9_-]*")
+    return word.sub(lambda found: mask if key.startswith(found[0]) else found[0], text)
 
 
 def _pattern_for(secret: str) -> str:

@@ -1,16 +1,19 @@
 """The kit as a library: one Agent, many users, and nothing that it does unasked."""
 
+import asyncio
+import dataclasses
 import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
+import pydantic
 import pytest
 
 from agent_kit import Agent, BadSettings, NoAnswer, NotAllowed, Session, SessionError
 from agent_tutor.testing import call, calls, refusal, say, tool_call
-from tests.kit.shop import approve_all, entry, python, talking
+from tests.kit.shop import approve_all, entry, python, result_of, talking
 
 
 def test_a_question_gets_its_answer_and_nothing_is_printed(shop, capfd):
@@ -230,3 +233,28 @@ def test_a_trace_has_the_time_the_session_and_how_long_each_tool_took(tmp_path):
     assert datetime.fromisoformat(first["time"]).tzinfo and first["session"] == "ana.jsonl"
     assert first["tool_seconds"] == {} and second["tool_seconds"]["abcdefghi"] >= 0.01
     assert second["status"] == 400
+
+
+def test_an_async_approve_is_refused_at_the_start():
+    async def approve(plan):
+        return True
+
+    with pytest.raises(BadSettings, match="async def"):
+        Agent("You help a shop.", approve=approve)
+
+
+def test_an_async_tool_gets_the_result_or_the_error_of_its_thread():
+    assert result_of(entry(lambda: asyncio.to_thread(int, "12"))) == "12"
+    assert result_of(entry(lambda: asyncio.to_thread(int, "x"))).startswith("Error: ValueError")
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        dataclasses.make_dataclass("Order", ["item"]),
+        pydantic.create_model("Order", item=(object, ...)),
+    ],
+)
+def test_a_dataclass_or_a_pydantic_model_is_sent_as_json_and_bytes_in_it_are_an_error(kind):
+    assert result_of(entry(lambda: kind(item="煎饼"))) == '{"item": "煎饼"}'
+    assert "type bytes" in result_of(entry(lambda: kind(item=b"PNG")))

@@ -74,3 +74,8 @@ def test_view_shows_the_session_of_a_trace(cli):
     assert main(["view", str(cli.workspace / "t.jsonl")]) == 0
     shown = cli.read("t.html").decode()
     assert "ana.jsonl" in shown and "Two files." in shown
+
+
+def test_a_tool_that_ends_the_program_is_no_answer(cli):
+    use_table(cli, '{"leave": tool(lambda: __import__("sys").exit())}')
+    assert "A tool ended the program" in cli.fails(call("leave")).stderr

@@ -11,7 +11,7 @@ import agent_kit
 from agent_tutor import language
 from agent_tutor.__main__ import main
 from agent_tutor.course import ROOT
-from agent_tutor.testing import call, refusal, say, scripted
+from agent_tutor.testing import call, calls, refusal, say, scripted, tool_call
 from tests.grader.in_process import importable
 from tests.project.pages import LANGUAGES, blocks, in_language, prose
 
@@ -82,6 +82,22 @@ def test_the_endpoint_keeps_users_apart_and_reports_what_was_done(reader, tmp_pa
         assert post("/ask/8", json={}).status_code == 400
     assert failed.status_code == 502 and failed.json["done"] == ['cancel_order {"order_id": 1}']
     assert len(server.requests[-1]["messages"]) == 2
+
+
+def test_a_confirmation_reaches_its_plan_when_a_reply_has_two(reader, tmp_path):
+    pytest.importorskip("flask", reason="needs the dev extra")
+    both = calls(*(tool_call("cancel_order", {"order_id": number}) for number in (1, 2)))
+    with importable(reader.kit), scripted(*[both, say("Confirm?")] * 2) as server:
+        from shop import ORDERS
+        from web import create_app
+
+        ORDERS[2] = dict(ORDERS[1])
+        before = dict(ORDERS[1])
+        model = sys.modules["agent_kit"].Model(url=server.url, key=server.key, name=server.name)
+        post = create_app(model, tmp_path / "sessions").test_client().post
+        confirm = post("/ask/7", json={"question": "Cancel both."}).json["confirm"]
+        following = post("/ask/7", json={"question": "Yes.", "confirm": confirm}).json["confirm"]
+    assert ORDERS[1] == before != ORDERS[2] and following.endswith("1")
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -80,6 +80,19 @@ def test_the_pieces_add_up_to_the_answer_with_keys_masked(tmp_path, pieces, show
     assert KEY not in (tmp_path / "t").read_text("utf-8")
 
 
+@pytest.mark.parametrize("end", [[], [chunk("length")]], ids=["broken", "cut"])
+def test_a_reply_that_ends_inside_a_key_leaks_no_telling_part_of_it(tmp_path, end):
+    reply = stream(chunk(content=f"It is {KEY[:9]}"), chunk(content=KEY[9:-2]), *end)
+    with (
+        talking(reply, stream=True, trace=tmp_path / "t") as talk,
+        pytest.raises(NoAnswer) as failure,
+    ):
+        talk.agent.run("Go.")
+    trace = (tmp_path / "t").read_text("utf-8")
+    assert f"It is {MASK}" in trace
+    assert KEY[:16] not in trace + str(failure.value) + "".join(talk.texts("piece"))
+
+
 def piece(arguments, name=None, **fields):
     return chunk(tool_calls=[{"function": {"name": name, "arguments": arguments}, **fields}])
 

@@ -93,12 +93,14 @@ def test_tools_that_timed_out_do_not_keep_the_program_from_ending(tmp_path):
         run_cli("Wait.", {
             "plain": slow | {"function": lambda: time.sleep(600)},
             "awaited": slow | {"function": lambda: asyncio.sleep(600)},
+            "in_a_thread": slow | {"function": lambda: asyncio.to_thread(time.sleep, 600)},
         })
     """
-    with scripted(calls(tool_call("plain", {}), tool_call("awaited", {})), say("Slow.")) as model:
+    three = calls(*(tool_call(name, {}) for name in ["plain", "awaited", "in_a_thread"]))
+    with scripted(three, say("Slow.")) as model:
         done = python(source, model.env, tmp_path, "-q", "Go.").run(capture=True, timeout=120)
     assert (done.returncode, done.stdout.strip()) == (0, b"Slow."), done.stderr
-    assert done.stderr.count(b"timed out") == 2 and b"Traceback" not in done.stderr
+    assert done.stderr.count(b"timed out") == 3 and b"Traceback" not in done.stderr
 
 
 def test_parallel_calls_overlap_and_their_results_keep_the_order_of_the_calls():

@@ -165,6 +165,15 @@ def test_no_key_is_left_in_the_pieces_of_a_stream_that_broke_off(name, trace):
     assert lines(trace)[0]["response"] == ": [REDACTED: this stream held a key]\n\n"
 
 
+@pytest.mark.parametrize("broken", [True, False])
+def test_a_reply_that_ends_inside_a_key_leaves_no_telling_part_of_it(broken, trace):
+    reply = say(f"It is {KEY[:-2]}", finish_reason="length")
+    cut = break_off(say(f"It is {KEY[:-2]} " + "Bye. " * 20))
+    with relayed(trace, cut if broken else reply) as (url, _, _):
+        assert KEY[:-2] in ask("chat", url, stream=True).text
+    assert "[REDACTED:" in trace.read_text("utf-8") and KEY[:16] not in trace.read_text("utf-8")
+
+
 class Compressing(Connection):
     """As hosted providers do. It answers with the path that it was asked for."""
 

@@ -11,9 +11,31 @@ import concurrent.futures
 import contextlib
 import inspect
 import threading
-from collections.abc import AsyncIterable, Awaitable
+from collections.abc import AsyncIterable, Awaitable, Callable
+from typing import Any
+
+
+class _DaemonThreads(concurrent.futures.ThreadPoolExecutor):
+    """The threads of asyncio.to_thread. Python's own would keep the program from ending."""
+
+    def submit(
+        self, work: Callable[..., Any], /, *args: Any, **options: Any
+    ) -> concurrent.futures.Future[Any]:
+        future: concurrent.futures.Future[Any] = concurrent.futures.Future()
+        future.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                future.set_result(work(*args, **options))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future
+
 
 _LOOP = asyncio.new_event_loop()
+_LOOP.set_default_executor(_DaemonThreads())
 _RUNS_THE_LOOP = threading.Lock()  # only one thread at a time can
 
 

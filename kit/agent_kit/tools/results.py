@@ -1,5 +1,6 @@
 """Turning what a tool returned into the text that the model gets."""
 
+import dataclasses
 import json
 import re
 from typing import Any
@@ -30,6 +31,10 @@ def _for_json(value: Any) -> object:
     """What to send for a value that JSON has no form for, such as a date or a database row."""
     if hasattr(value, "keys"):  # it works like a dict, as sqlite3.Row does
         return dict(value)
+    if hasattr(value, "model_dump"):  # a Pydantic model
+        return value.model_dump()
+    if dataclasses.is_dataclass(value) and not isinstance(value, Plan):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     text = str(value)
     only_an_address = re.fullmatch(r"<.* at 0x\w+>", text)  # which tells the model nothing
     if only_an_address or isinstance(value, bytes | bytearray | Plan):
