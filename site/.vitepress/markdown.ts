@@ -31,7 +31,8 @@ function rewriteLinks(state: State): void {
     const attribute = token.type === "image" ? "src" : "href";
     const href = token.attrGet(attribute) ?? "";
     const target = linkedFile(file, href);
-    if (target) token.attrSet(attribute, routeOf(target, language) + href.replace(/^[^#]*/, ""));
+    const anchor = href.replace(/^[^#]*/, "");
+    if (target) token.attrSet(attribute, routeOf(target, language, anchor) + anchor);
   }
 }
 

@@ -1,7 +1,7 @@
 /** Which file of the repository is which page of the site. */
 import path from "node:path";
 import type { Language } from "../strings";
-import { findPage, type Page } from "./catalog";
+import { fileIn, findPage, type Page } from "./catalog";
 
 export const IMAGE = /\.(png|jpe?g|gif|svg|webp)$/;
 
@@ -32,8 +32,11 @@ export function linkedFile(from: string, href: string): string | undefined {
   return path.posix.join(path.posix.dirname(from), decodeURI(target)).replace(/\/$/, "");
 }
 
-export function routeOf(file: string, language: Language): string {
+/** An anchor names a heading of that very file, so it is not sent to the file's translation. */
+export function routeOf(file: string, language: Language, anchor: string): string {
   const page = findPage(file);
-  if (page) return pageRoute(page, file.endsWith(".zh-CN.md") ? "zh" : language);
+  if (page && file.endsWith(".zh-CN.md")) return pageRoute(page, "zh");
+  if (page)
+    return pageRoute(page, anchor && fileIn(page, language) !== page.file ? "en" : language);
   return IMAGE.test(file) ? `/images/${file}` : sourceRoute(file, language);
 }
