@@ -6,7 +6,7 @@ import pytest
 
 from agent_tutor import course
 from agent_tutor.model.response import Response
-from agent_tutor.testing import call, calls, say, tool_call
+from agent_tutor.testing import calls, say, tool_call
 
 RECORDED = course.EXTRAS["tool_design"] / "real_run" / "granite-3.3-2b.jsonl"
 
