@@ -1,10 +1,12 @@
 """Where a key may go, and what the kit makes of a provider's odd replies and errors."""
 
+import inspect
 import json
 import shutil
 import time
 from email.utils import formatdate
 
+import openai
 import pytest
 
 from agent_kit import Agent, BadSettings, Model, NoAnswer
@@ -63,7 +65,9 @@ def test_my_own_dotenv_beside_the_kit_may_leave_the_key_to_my_shell(cli):
 
 def test_my_headers_go_to_the_url_in_my_shell(cli, headers):
     cli.run(say("Hi."), env=EXPORTED)
-    assert all(value in headers[0] for value in [MINE, "mine-1", "mine-2", "mine-3"])
+    assert all(value in headers[0] for value in [MINE, "mine-2", "mine-3"])
+    sdk_reads_it = "OPENAI_CUSTOM_HEADERS" in inspect.getsource(openai.OpenAI)  # 2.0 does not
+    assert ("mine-1" in headers[0]) == sdk_reads_it
 
 
 def test_a_url_given_in_code_gets_only_what_was_given_with_it(monkeypatch, headers):
