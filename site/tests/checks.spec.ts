@@ -17,7 +17,10 @@ async function expectVerdict(reader: Reader, { exercise, label, verdict }: Answe
     ? [reader.t("right"), verdict.note]
     : [reader.t("notYet"), verdict.expected, verdict.happened, verdict.advice];
   const shown = plain((await result.textContent()) ?? "");
-  for (const part of parts) expect.soft(shown, `${exercise}: ${label}`).toContain(plain(part));
+  for (const part of parts) {
+    const [untilClock] = plain(part).split(/\d{4}-\d\d-\d\d/); // one exercise quotes the time
+    expect.soft(shown, `${exercise}: ${label}`).toContain(untilClock);
+  }
 }
 
 for (const language of LANGUAGES) {

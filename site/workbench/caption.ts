@@ -15,7 +15,7 @@ export interface Caption {
 }
 
 function aboutRequest({ tool }: EventOf<"request">, moment: Moment): Caption {
-  const { messages, earlier, gone, change } = historyOf(moment.requests);
+  const { messages, earlier, gone, change } = historyOf(moment);
   const number = moment.requests.length;
   const fresh = messages.filter((each) => each.isNew).length;
   const values = { number, count: messages.length, fresh, earlier, gone, tool };

@@ -1,6 +1,7 @@
 /** Compares the last request with the ones before it. Only what was really sent counts. */
 import { cardOf, messagesIn } from "./cards";
-import type { EventOf, Json } from "./types";
+import type { Moment } from "./moment";
+import type { Json } from "./types";
 
 export interface History {
   /** The request's messages. A message is new if the earlier request did not hold it. */
@@ -32,18 +33,24 @@ function closestTo(messages: Json[], requests: string[][]): number {
   return most ? shared.lastIndexOf(most) + 1 : 0;
 }
 
-export function historyOf(requests: EventOf<"request">[]): History {
+export function historyOf({ requests, inEarlierRuns }: Moment): History {
   const list = messagesIn(requests.at(-1)?.body);
-  const sent = requests.slice(0, -1).map((request) => asTexts(messagesIn(request.body)));
+  const now = asTexts(list);
+  const isKept = (texts: string[]) => texts.every((text, index) => text === now[index]);
+  // A program that starts again may continue a saved list. It has not cut one that it never had.
+  const sent = requests
+    .slice(0, -1)
+    .map((request) => asTexts(messagesIn(request.body)))
+    .map((texts, index) => (index >= inEarlierRuns || isKept(texts) ? texts : []));
   const earlier = closestTo(list, sent);
-  const [before, now] = [sent[earlier - 1] ?? [], asTexts(list)];
+  const before = sent[earlier - 1] ?? [];
   const [isNew, isGone] = [lacking(now, before), lacking(before, now)];
   const gone = before.filter((_, index) => isGone[index]);
   const instead = now.slice(0, before.length).filter((_, index) => isNew[index]);
 
   let change: History["change"] = "changed";
   if (!earlier) change = "none";
-  else if (before.every((text, index) => text === now[index])) change = "grew";
+  else if (isKept(before)) change = "grew";
   else if (instead.join("").length < gone.join("").length) change = "shrank";
   const messages = list.map((message, index) => ({ message, isNew: isNew[index] }));
   return { messages, earlier, gone: gone.length, change };

@@ -11,6 +11,8 @@ export interface Moment {
   event?: RunEvent;
   start?: EventOf<"start">;
   requests: EventOf<"request">[];
+  /** How many of them were sent by an earlier start of the program than the last one was. */
+  inEarlierRuns: number;
   /** The reply to the last request, once it has come. */
   reply?: EventOf<"reply">;
   printed: Printed[];
@@ -61,8 +63,11 @@ function apply(moment: Moment, event: RunEvent): void {
 }
 
 export function momentAfter(events: RunEvent[]): Moment {
-  const moment: Moment = { requests: [], printed: [] };
+  const moment: Moment = { requests: [], inEarlierRuns: 0, printed: [] };
   for (const event of events) apply(moment, event);
+  const untilLast = events.slice(0, events.findLastIndex(({ kind }) => kind === "request") + 1);
+  const start = untilLast.findLastIndex(({ kind }) => kind === "start");
+  moment.inEarlierRuns = only(untilLast.slice(0, start), "request").length;
   moment.event = events.findLast(isStep);
   return moment;
 }

@@ -57,8 +57,8 @@ def perform(run: Run, recorder: Recorder) -> interpreter.Ending:
     tracer = Tracer(str(run.program.file.resolve()), recorder)
 
     def respond(path: str, request: JSON) -> Response:
-        tracer.offered.update(_tool_names(request))
-        recorder.note("request", path=path, body=request, tool=tracer.running_tool())
+        tool = tracer.at_request(_tool_names(request))
+        recorder.note("request", path=path, body=request, tool=tool)
         response = run.respond(path, request)
         if response.mismatch:  # its HTTP 400 would look like a provider's refusal
             recorder.note("mismatch", text=response.mismatch)

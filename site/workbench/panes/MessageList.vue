@@ -10,7 +10,7 @@ import MessageCard from "./MessageCard.vue";
 const { moment } = defineProps<{ moment: Moment }>();
 const { t } = useLanguage();
 const system = computed(() => systemCard(moment.requests.at(-1)?.body));
-const shown = computed(() => historyOf(moment.requests).messages);
+const shown = computed(() => historyOf(moment).messages);
 const reply = computed(() =>
   moment.reply ? replyCards(moment.reply.status, moment.reply.body) : [],
 );
