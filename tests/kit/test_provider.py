@@ -1,6 +1,5 @@
 """Where a key may go, and what the kit makes of a provider's odd replies and errors."""
 
-import inspect
 import json
 import shutil
 import time
@@ -63,11 +62,12 @@ def test_my_own_dotenv_beside_the_kit_may_leave_the_key_to_my_shell(cli):
     assert cli.server.authorization == f"Bearer {MINE}"
 
 
-def test_my_headers_go_to_the_url_in_my_shell(cli, headers):
+def test_my_headers_go_to_the_url_in_my_shell(cli, headers, monkeypatch):
     cli.run(say("Hi."), env=EXPORTED)
     assert all(value in headers[0] for value in [MINE, "mine-2", "mine-3"])
-    sdk_reads_it = "OPENAI_CUSTOM_HEADERS" in inspect.getsource(openai.OpenAI)  # 2.0 does not
-    assert ("mine-1" in headers[0]) == sdk_reads_it
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: mine-1")  # openai 2.0 ignores it
+    with openai.OpenAI(base_url=cli.server.url, api_key=MINE) as bare:
+        assert ("mine-1" in headers[0]) == ("X-Gateway" in bare.default_headers)
 
 
 def test_a_url_given_in_code_gets_only_what_was_given_with_it(monkeypatch, headers):
