@@ -18,7 +18,7 @@ async function expectVerdict(reader: Reader, { exercise, label, verdict }: Answe
     : [reader.t("notYet"), verdict.expected, verdict.happened, verdict.advice];
   const shown = plain((await result.textContent()) ?? "");
   for (const part of parts) {
-    const [untilClock] = plain(part).split(/\d{4}-\d\d-\d\d/); // one exercise quotes the time
+    const [untilClock] = plain(part).split(/\d{4}-\d\d-\d\d|\d\d:\d\d/); // one exercise quotes the time
     expect.soft(shown, `${exercise}: ${label}`).toContain(untilClock);
   }
 }
