@@ -57,7 +57,7 @@ async function measure(lesson: string, reading: number): Promise<void> {
 console.log(
   `Chromium ${browser.version()}, ${os.availableParallelism()} cores, load ${os.loadavg()[0]}`,
 );
-for (const lesson of ["ch00", "ch04", "anthropic"]) await measure(lesson, READING);
+for (const lesson of ["ch00", "ch04"]) await measure(lesson, READING);
 await measure("ch00", 0);
 await browser.close();
 site.close();
