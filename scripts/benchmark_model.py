@@ -30,6 +30,8 @@ def main(replies: int) -> int:
                 message = json.load(response)["choices"][0]["message"]
             id = message["tool_calls"][0]["id"]
             messages += [message, {"role": "tool", "tool_call_id": id, "content": RESULT}]
+    if sys.platform == "win32":
+        sys.exit("This benchmark needs Linux or macOS.")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     seconds = time.perf_counter() - started

@@ -22,12 +22,23 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "agent_tutor/language/locale/zh_CN/LC_MESSAGES"
 FIXED_DATE = datetime(2026, 1, 1, tzinfo=timezone.utc)  # so that a rerun changes no byte
 
+EXTRAS = [
+    "anthropic",
+    "compaction",
+    "mcp",
+    "responses",
+    "streaming",
+    "subagent",
+    "support",
+    "testing",
+]
+
 # Each catalog and its source files. A file belongs to the first catalog that names it.
 AREAS = {
     "demos": ["agent_tutor/demos/scenes.py"],
     "extras": [
         f"agent_tutor/{folder}/{name}.py"
-        for name in "anthropic compaction mcp responses streaming subagent support testing".split()
+        for name in EXTRAS
         for folder in ["demos", "exercises/lessons"]
     ],
     "design": [

@@ -1,5 +1,4 @@
 # Publishes the website. In the repository's settings, set the source of Pages to GitHub Actions.
-# This workflow has not been run yet.
 name: Pages
 
 on:
