@@ -37,7 +37,8 @@ def runs_of(name: str, lang: str) -> list[Run]:
     runs = []
     with speaking(lang), mock.patch.dict(os.environ, PATH=launch.search_path()):
         for scene in demo.choose(name, "bash"):
-            with tempfile.TemporaryDirectory() as temporary:
+            # Windows cannot delete a database that the program has left open.
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
                 project = Path(temporary, "pancake-hero")
                 course.write(demos.sample_files(), project)
                 runs += [_run(each, project) for each in [scene, *scene.then] if not each.module]

@@ -4,7 +4,8 @@ import { onMounted, type Ref } from "vue";
 export function takeFocus(form: Readonly<Ref<HTMLElement | null>>): void {
   onMounted(() => {
     const active = document.activeElement;
-    const isFree = active === document.body || active?.matches(".workbench, .toolbar *, .dock *");
+    const ours = ".workbench, .toolbar *, .dock *, .lesson-step > button";
+    const isFree = active === document.body || active?.matches(ours);
     const isTouch = matchMedia("(pointer: coarse)").matches; // the keyboard would cover the request
     if (!isFree || isTouch) return;
     const first = form.value?.querySelector<HTMLElement>("textarea, input[type=text]");
