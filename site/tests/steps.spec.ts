@@ -31,6 +31,8 @@ for (const language of LANGUAGES) {
   test(`ch00: talk about a tool is taken for a call (${language})`, async ({ reader }) => {
     await reader.openLesson("ch00", language);
     await reader.follow(/agent_tutor play/);
+    await reader.settled();
+    await expect(reader.dock.getByRole("textbox").first()).toBeFocused();
     await reader.type("I do not need get_weather(Beijing).");
     await expect(reader.dock).toContainText(language === "en" ? "Type the result:" : "请输入结果");
     await reader.type("sunny");
@@ -142,4 +144,21 @@ test("no step or switch loses a run or a changed file without asking", async ({ 
   await reader.button("resetFiles").click();
   expect(reader.asked).toEqual([reader.t("askToStartFresh"), reader.t("askToResetFiles")]);
   await expect(reader.pane("files")).toContainText("mine.txt");
+});
+
+test("several lines that a keyboard inserts at once change no other line", async ({ reader }) => {
+  const { page } = reader;
+  const saved = () => page.evaluate(() => localStorage["agent-by-hand:v1:edit:my_ch03_2.py"]);
+  await reader.openLesson("ch03");
+  await reader.exercise("ch03.2").getByRole("button").first().click();
+  for (const old of ["for _ in range(25):", "result = execute(call)"]) {
+    await reader.button("find").click();
+    await page.locator(".cm-search [name=search]").fill("");
+    await page.keyboard.type(old);
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("Escape");
+    await page.keyboard.insertText(`${old}\n# one\n# two`);
+    await expect.poll(saved).toContain(`${old}\n# one\n# two`);
+  }
+  expect(await saved()).toContain(".as_posix())\n    names = [");
 });

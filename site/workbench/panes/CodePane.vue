@@ -22,6 +22,14 @@ const holder = useTemplateRef("holder");
 let view: EditorView | undefined;
 let secondTry: ReturnType<typeof setTimeout> | undefined;
 
+/** A phone's keyboard can insert several lines at once. Left to Chromium, that joins other lines. */
+function insertLines(event: InputEvent, editor: EditorView): boolean {
+  if (event.inputType !== "insertText" || !event.data?.includes("\n")) return false;
+  const how = { scrollIntoView: true, userEvent: "input.paste" };
+  editor.dispatch(editor.state.replaceSelection(event.data), how);
+  return true;
+}
+
 function editing() {
   const run = { key: "Mod-Enter", run: () => (emit("run"), true) };
   // Esc lets Tab leave the editor. It must not close the workbench as well.
@@ -34,6 +42,7 @@ function editing() {
     indentOnInput(),
     bracketMatching(),
     keymap.of([run, leave, indentWithTab, ...defaultKeymap, ...historyKeymap]),
+    EditorView.domEventHandlers({ beforeinput: insertLines }),
     EditorView.updateListener.of(({ docChanged, state }) => {
       // A change that came from outside, as from another tab, must not be saved over a newer one.
       if (docChanged && state.doc.toString() !== source) emit("edit", state.doc.toString());
